@@ -11,7 +11,9 @@ from closeout.cli.commands import (  # noqa: F401, I001
     setup,
     hooks,
     inspect,
+    prove,
     cleanup,
+    report,
 )
 from closeout.cli.registry import COMMANDS
 

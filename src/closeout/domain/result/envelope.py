@@ -36,6 +36,8 @@ class Operation(Word):
     GATE = "Gate"
     FINALIZE = "Finalize"
     INSPECT = "Inspect"
+    PROVE = "Prove"
+    REPORT = "Report"
     PUBLISH_CHANGE_REQUEST = "PublishChangeRequest"
     CHANGE_REQUEST_STATUS = "ChangeRequestStatus"
     MARK_CHANGE_REQUEST_READY = "MarkChangeRequestReady"

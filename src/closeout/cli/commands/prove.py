@@ -1,0 +1,1 @@
+"""The command that runs a change's tests with and without the change."""

@@ -1,0 +1,1 @@
+"""The command that reports on past changes."""
