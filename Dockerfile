@@ -3,9 +3,16 @@ ARG BASE_IMAGE=python:3.12-slim-bookworm
 
 FROM ${BASE_IMAGE} AS build
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
+# These let a build reach a private package index. The finished image keeps none of them.
+ARG PIP_INDEX_URL
+ARG PIP_EXTRA_INDEX_URL
+ARG PIP_TRUSTED_HOST
+ARG EXTRA_AUTHORITIES
 WORKDIR /source
 COPY requirements/build.txt requirements/runtime.txt ./
-RUN python3 -m venv /opt/build \
+RUN printf '%s\n' "$EXTRA_AUTHORITIES" | cat /etc/ssl/certs/ca-certificates.crt - > authorities.pem \
+ && export PIP_CERT=/source/authorities.pem \
+ && python3 -m venv /opt/build \
  && python3 -m venv --without-pip /opt/closeout \
  && /opt/build/bin/pip install --require-hashes --no-deps --no-compile -r build.txt \
  && /opt/build/bin/pip --python /opt/closeout/bin/python \

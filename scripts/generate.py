@@ -4,9 +4,10 @@ With --check it writes nothing, and fails if any of them is out of date.
 """
 
 import json
-import re
 import sys
 from pathlib import Path
+
+from release import released_image
 
 from closeout import __version__
 from closeout.ci.inputs_outputs import OUTPUTS, STEP_INPUTS, Input, camel
@@ -22,6 +23,7 @@ PURPOSE = "Decides from evidence whether an agent's work really finished."
 INPUTS = (*STEP_INPUTS, *flag_inputs(list(COMMANDS.values())))
 VERSION_PARTS = __version__.split(".")
 TASK_ID = "4ae47da3-2f60-4a39-9f6a-36462fb70100"  # Pipelines know the task by this.
+HANDLERS = ("Node24", "Node20_1", "Node16")  # An agent takes the newest that it has.
 RULES_INTRODUCTION = """\
 `gate` and `finalize` evaluate every rule, and list each in `data.rules` as `pass`, `fail`, `warn`
 or `skip`. A finding at a line of a file is also in `data.annotations`. A rule that does not apply
@@ -46,9 +48,8 @@ def action() -> str:
     lines.append("outputs:")
     for output in OUTPUTS:
         lines += [f"  {output.name}:", f"    description: {json.dumps(output.description)}"]
-    # On a release's tag, scripts/release.py has put the prebuilt image here.
-    released = re.search(r"docker://\S+@sha256:\w+", (ROOT / "action.yml").read_text())
-    image = released[0] if released else "Dockerfile"
+    released = released_image((ROOT / "action.yml").read_text())
+    image = f"docker://{released}" if released else "Dockerfile"
     return "\n".join([*lines, "runs:", "  using: docker", f"  image: {image}", ""])
 
 
@@ -73,11 +74,11 @@ def task() -> dict[str, object]:
         "category": "Azure Pipelines",
         "visibility": ["Build"],
         "version": dict(zip(("Major", "Minor", "Patch"), map(int, VERSION_PARTS), strict=True)),
-        "minimumAgentVersion": "3.232.1",
+        "minimumAgentVersion": "2.206.1",  # The first agent with Node.js 16.
         "instanceNameFormat": "closeout $(command)",
         "inputs": [_task_input(item) for item in INPUTS if item.only != "github"],
         "outputVariables": [{"name": camel(o.name), "description": o.description} for o in OUTPUTS],
-        "execution": {handler: {"target": "launcher.js"} for handler in ("Node24", "Node20_1")},
+        "execution": {handler: {"target": "launcher.js"} for handler in HANDLERS},
     }
 
 
@@ -85,8 +86,10 @@ def extension() -> dict[str, object]:
     archives = {
         f"closeout-{__version__}-py3-none-any.whl": "application/zip",
         "image.tgz": "application/gzip",
+        "image.txt": "text/plain",
         "runtime.txt": "text/plain",
     }
+    sources = sorted(file.name for file in (ROOT / "azure-task/task").glob("*.js"))
     return {
         "manifestVersion": 1,
         "id": "closeout",
@@ -99,7 +102,7 @@ def extension() -> dict[str, object]:
         "icons": {"default": "icon.png"},
         "content": {"details": {"path": "overview.md"}},
         "files": [
-            *({"path": f"task/{name}"} for name in ("task.json", "launcher.js", "icon.png")),
+            *({"path": f"task/{name}"} for name in ("task.json", *sources, "icon.png")),
             *(
                 {"path": f"task/payload/{name}", "contentType": kind}
                 for name, kind in archives.items()

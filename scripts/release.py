@@ -39,10 +39,21 @@ def require_newer(version: str, released: list[str]) -> None:
         )
 
 
-def pinned(action: str, image: str) -> str:
+def require_digest(image: str) -> str:
     if not re.fullmatch(rf"{_IMAGE}@sha256:[0-9a-f]{{64}}", image):
         raise ReleaseError(f"{image} is not REGISTRY/NAME@sha256:DIGEST.")
-    text, found = re.subn(r"(?m)^  image: Dockerfile$", f"  image: docker://{image}", action)
+    return image
+
+
+def released_image(action: str) -> str | None:
+    """The image that an action.yml names, which it does only on a release's tag."""
+    found = re.search(r"(?m)^  image: docker://(\S+)$", action)
+    return found[1] if found else None
+
+
+def pinned(action: str, image: str) -> str:
+    line = f"  image: docker://{require_digest(image)}"
+    text, found = re.subn(r"(?m)^  image: Dockerfile$", line, action)
     if found != 1:
         raise ReleaseError("action.yml does not build the Dockerfile. Is HEAD a release already?")
     return text

@@ -21,20 +21,13 @@ jobs:
         env:
           BRANCH: ${{ github.event.repository.default_branch }}
           IMAGE: ${{ vars.IMAGE_REGISTRY }}/${{ github.repository }}
-      - run: scripts/build-extension "$PUBLISHER"
-        env:
-          PUBLISHER: ${{ vars.AZURE_PUBLISHER }}
+      - run: scripts/setup
       - name: Check that this release's interface is on record
         run: |
           .venv/bin/python tests/compatibility/interface.py |
             diff "tests/compatibility/samples/$VERSION/interface.txt" -
         env:
           VERSION: ${{ steps.plan.outputs.version }}
-      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        with:
-          name: dist
-          path: dist
-          if-no-files-found: error
 
   test:
     needs: build
@@ -94,8 +87,27 @@ jobs:
           X64: ${{ needs.image.outputs.x64 }}
           ARM64: ${{ needs.image.outputs.arm64 }}
 
+  extension:
+    needs: index
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: scripts/build-extension "$PUBLISHER" --image "$IMAGE"
+        env:
+          PUBLISHER: ${{ vars.AZURE_PUBLISHER }}
+          IMAGE: ${{ needs.index.outputs.image }}
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: dist
+          path: dist
+          if-no-files-found: error
+
   publish:
-    needs: [build, index]
+    needs: [build, index, extension]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from closeout import __version__
-from support.launcher import launch, microsoft_reads
+from support.launcher import finish, launch
 from support.pipelines import OWN_DEFINITION, Build, outputs_of
 from support.running import HOSTILE
 from support.tools import ROOT, documented, sh
@@ -36,11 +36,6 @@ def start(task, az, agent, tmp_path):
         return launch(task, build, az, env=agent | (env or {}))
 
     return run
-
-
-def finish(process):
-    log = process.communicate(timeout=300)[0]
-    return process.returncode, microsoft_reads(log), log
 
 
 def test_agent_job_ends_with_one_pull_request_and_a_linked_work_item(start, origin, az, agent):

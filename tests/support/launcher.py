@@ -38,3 +38,9 @@ def launch(task, build, az, path=None, env=None):
         stderr=subprocess.STDOUT,
         text=True,
     )
+
+
+def finish(process):
+    """The exit code, the logging commands and the whole log."""
+    log = process.communicate(timeout=300)[0]
+    return process.returncode, microsoft_reads(log), log

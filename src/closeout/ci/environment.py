@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from closeout.ci.inputs_outputs import read_input
-from closeout.domain.forge.pipeline import Pipeline, Servers
+from closeout.domain.forge.pipeline import Pipeline, Servers, ServiceConnection
 from closeout.domain.secrets.masking import basic_credentials
 
 _GITHUB_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
@@ -32,6 +32,20 @@ def read_servers(environ: Mapping[str, str]) -> Servers:
         azure_job_token=None if is_undefined_macro(job) else job,
         azure_personal_token=None if is_undefined_macro(personal) else personal,
         secrets=tuple(secret for secret in secrets if secret and not is_undefined_macro(secret)),
+    )
+
+
+def read_service_connection(environ: Mapping[str, str]) -> ServiceConnection | None:
+    """The connection that the Azure task was given, with what its launcher passes on about it."""
+    named = read_input(environ, "service-connection")
+    if named is None:
+        return None
+    return ServiceConnection(
+        named,
+        tenant=environ.get("AZURE_TENANT_ID", ""),
+        client=environ.get("AZURE_CLIENT_ID", ""),
+        token_url=environ.get("SYSTEM_OIDCREQUESTURI", ""),
+        authority=_first(environ, "AZURE_AUTHORITY_HOST") or "https://login.microsoftonline.com",
     )
 
 

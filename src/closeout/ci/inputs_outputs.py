@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from closeout.domain.result.envelope import Envelope
 
-InputType = Literal["string", "multiLine", "boolean"]
+InputType = Literal["string", "multiLine", "boolean", "connectedService:WorkloadIdentityUser"]
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,23 @@ STEP_INPUTS = (
     ),
     Input(
         "runtime",
-        "auto, container or python. auto takes a container where it can.",
+        "auto, container or python. auto takes a container where it can, and otherwise Python.",
         "auto",
         "azure",
+    ),
+    Input(
+        "image", "A copy of closeout's image, to use in place of the released one.", only="azure"
+    ),
+    Input(
+        "wheels",
+        "A folder with the wheels of closeout's dependencies, for an agent with no package index.",
+        only="azure",
+    ),
+    Input(
+        "service-connection",
+        "An Azure DevOps service connection, whose Entra identity acts in place of the job's.",
+        only="azure",
+        type="connectedService:WorkloadIdentityUser",
     ),
 )
 

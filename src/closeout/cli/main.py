@@ -10,7 +10,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NoReturn
 
-from closeout.ci.environment import read_pipeline, read_servers
+from closeout.ci.environment import read_pipeline, read_servers, read_service_connection
+from closeout.cli.cancellation import cancellable
 from closeout.cli.ci_step import invocation_of_step
 from closeout.cli.execution import execute
 from closeout.cli.invocation import Invocation, refusing
@@ -18,7 +19,7 @@ from closeout.cli.output import Reporter
 from closeout.cli.parsing import CiRequest, parse
 from closeout.cli.registry import USAGE
 from closeout.domain.clock import Clock
-from closeout.domain.forge.pipeline import Pipeline
+from closeout.domain.forge.pipeline import Pipeline, Servers
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.secrets.masking import redact
 from closeout.operations.context.environment import Environment
@@ -37,7 +38,7 @@ class SystemClock:
 def main(argv: Sequence[str], clock: Clock) -> int:
     """Runs one command line, and returns its exit code."""
     environ = dict(os.environ)
-    servers = read_servers(environ)
+    servers = _servers(environ, clock)
     invocation, pipeline = _invocation(argv, environ)
     reporter = Reporter(invocation, environ, clock)
 
@@ -52,6 +53,17 @@ def main(argv: Sequence[str], clock: Clock) -> int:
     finished = execute(reporter.invocation, environment)
     bar.clear()
     return reporter.report(finished)
+
+
+def _servers(environ: Mapping[str, str], clock: Clock) -> Servers:
+    servers = read_servers(environ)
+    if connection := read_service_connection(environ):
+        from closeout.providers.azure.entra import signed_in
+
+        # The command sees the same cancellation before it starts, and reports it.
+        with suppress(KeyboardInterrupt), cancellable():
+            return signed_in(servers, connection, clock)
+    return servers
 
 
 def _invocation(argv: Sequence[str], environ: Mapping[str, str]) -> tuple[Invocation, Pipeline]:

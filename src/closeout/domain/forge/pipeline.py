@@ -1,9 +1,10 @@
 """What the CI system says about this run, in neutral terms."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from closeout.domain.result.envelope import ProviderName
+from closeout.domain.result.errors import BlockedError
 
 Event = Literal["pull_request", "merge_group", "schedule", "other"]
 
@@ -59,6 +60,21 @@ class Pipeline:
     wake_up: WakeUp | None = None
 
 
+class ServiceConnection(NamedTuple):
+    """An Azure DevOps service connection, and what is needed to sign in as its Entra identity."""
+
+    id: str
+    tenant: str
+    client: str
+    token_url: str
+    """Where the job asks Azure DevOps to vouch for it."""
+    authority: str
+
+    @property
+    def is_complete(self) -> bool:
+        return all(self)
+
+
 @dataclass(frozen=True)
 class Servers:
     """The servers that the environment names, and the tokens for them."""
@@ -69,6 +85,8 @@ class Servers:
     azure_collection: str | None = None
     github_token: str | None = field(default=None, repr=False)
     azure_job_token: str | None = field(default=None, repr=False)
+    """A bearer token: the job's own, or one from Entra."""
+    azure_sign_in_failure: BlockedError | None = None
     azure_personal_token: str | None = field(default=None, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
     """Every token in the environment, used or not, so that none is ever shown."""

@@ -52,10 +52,10 @@ class AzureAccess:
                 "Set SYSTEM_COLLECTIONURI and a token for the repository's own organization.",
             )
         if not self._authorization:
-            return BlockedError(
+            return self.servers.azure_sign_in_failure or BlockedError(
                 "There is no Azure DevOps token.",
                 "In a script step, set SYSTEM_ACCESSTOKEN: $(System.AccessToken) under env. "
-                "Elsewhere, set AZURE_DEVOPS_EXT_PAT.",
+                "Elsewhere, set it to a token from Entra, or set AZURE_DEVOPS_EXT_PAT.",
             )
         return None
 
