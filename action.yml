@@ -91,6 +91,8 @@ inputs:
     description: "The RFC to publish. Default: the one that the branch is for."
   decision:
     description: "An agent's review-readiness decision, which can only veto."
+  queue-builds:
+    description: "Set to true to queue the draft's required builds on Azure, which starts none on a draft by itself."
   item-type:
     description: "The type of a new issue. Default on Azure: the process's backlog item."
   field:

@@ -1,7 +1,7 @@
 """Measures the stale cleanup against the fake GitHub and Azure DevOps, on loopback.
 
     python bench/cleanup.py [--sizes 100 1000] [--providers github] [--paced] [--every-reason]
-                            [--peer INDEX_JS]
+                            [--proofs] [--earlier CHECKOUT] [--peer INDEX_JS]
 
 Every pull request is in scope, and one in ten is stale. Of the rest, half were opened yesterday,
 and half are old with a person's comment from yesterday. The phases are a dry run, an apply that
@@ -12,6 +12,7 @@ its plan. What was marked or closed is read from the fake.
 import argparse
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -76,6 +77,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--delay", type=float, default=0.05, help="seconds for each request")
     parser.add_argument("--paced", action="store_true", help="also run with writes paced")
     parser.add_argument("--every-reason", action="store_true", help="also run with all of them on")
+    parser.add_argument("--proofs", action="store_true", help="also run with git's proofs on")
+    parser.add_argument("--earlier", type=Path, help="a checkout of another version, to run too")
     parser.add_argument("--peer", type=Path, help="the entry script of actions/stale")
     options = parser.parse_args()
     if options.peer and not options.peer.is_file():
@@ -90,9 +93,14 @@ def main() -> int:
     with TemporaryDirectory() as bytecode:
         ours = [Closeout(bytecode), *([Closeout(bytecode, paced=True)] if options.paced else [])]
         ours += [Closeout(bytecode, every_reason=True)] if options.every_reason else []
+        ours += [Closeout(bytecode, proofs=True)] if options.proofs else []
+        if options.earlier:
+            source = options.earlier.resolve() / "src"
+            ours += [replace(tool, source=source) for tool in ours if not tool.every_reason]
         for provider in options.providers:
-            with serve(provider, 10, 0) as scene:  # compiles every module that a run loads
-                list(phases(ours[-1] if options.every_reason else ours[0], scene))
+            for tool in ours:
+                with serve(provider, 10, 0) as scene:  # compiles every module that a run loads
+                    list(phases(tool, scene))
             for size in options.sizes:
                 for tool in ours:
                     exact &= run(tool, provider, size, options.delay)

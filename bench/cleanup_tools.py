@@ -20,10 +20,15 @@ class Closeout:
     paced: bool = False
     every_reason: bool = False
     """Whether git's proofs and every `--mark-when` reason are on, and not inactivity alone."""
+    proofs: bool = False
+    """Whether git's proofs are on, as they are by default."""
+    source: Path | None = None
+    """The `src` folder of another version, to run in place of the one that is installed."""
 
     @property
     def name(self) -> str:
-        return "closeout" + ", paced" * self.paced + ", all" * self.every_reason
+        traits = (", paced" * self.paced, ", all" * self.every_reason, ", git" * self.proofs)
+        return "".join(("earlier" if self.source else "closeout", *traits))
 
     def plan(self, scene: Scene) -> tuple[Cost, set[int]]:
         """Make a dry run. Return its cost, and the pull requests that it would change."""
@@ -44,7 +49,9 @@ class Closeout:
         )
 
     def _run(self, scene: Scene, *more: str) -> Cost:
-        reasons = EVERY_REASON if self.every_reason else ("--inactivity-only",)
+        reasons = (
+            EVERY_REASON if self.every_reason else () if self.proofs else ("--inactivity-only",)
+        )
         command = [
             *(sys.executable, "-m", "closeout", "cleanup-stale", *reasons),
             *("--repository", scene.forge.clone_url, "--author", scene.author),
@@ -52,7 +59,8 @@ class Closeout:
             *("--days-before-stale", DAYS_BEFORE_STALE, "--days-before-close", DAYS_BEFORE_CLOSE),
             *("--max-changes", "100000", "--format", "json", *more),
         ]
-        return measure(scene, command, {"PYTHONPYCACHEPREFIX": self.bytecode})
+        variables = {"PYTHONPYCACHEPREFIX": self.bytecode, "PYTHONPATH": str(self.source or "")}
+        return measure(scene, command, variables)
 
 
 @dataclass(frozen=True)

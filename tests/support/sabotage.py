@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import threading
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import product
@@ -31,7 +32,8 @@ def name_of(request):
 
 @dataclass(frozen=True)
 class Case:
-    """position: which request of the run is the first to be spoiled.
+    """position: which request of a clean run is the first to be spoiled.
+    earlier: how many of that name come before it. Reads that overlap arrive in any order.
     lasting: "once", "always" for that request and its repeats, or "outage" for all from there on.
     after: the server acts on the request, and only the reply is spoiled.
     """
@@ -41,6 +43,7 @@ class Case:
     kind: str
     lasting: str
     after: bool = False
+    earlier: int = 0
 
     @property
     def on_git(self):
@@ -48,13 +51,15 @@ class Case:
 
 
 def cases_for(requests):
+    seen = Counter()
     for position, request in enumerate(requests):
         name = name_of(request)
+        seen[name] += 1
         ways = [("once", False), ("always", False)]
         if request.is_write:
             ways += [("once", True), ("always", True), ("outage", True)]
         for kind, (lasting, after) in product((*REFUSALS, *MISHAPS), ways):
-            case = Case(position, name, kind, lasting, after)
+            case = Case(position, name, kind, lasting, after, seen[name] - 1)
             if not (case.on_git and kind == "graphql-error"):
                 yield case
 
@@ -97,23 +102,26 @@ class Saboteur:
 
     def plant(self, case):
         self._case, self.requests, self.spoiled, self.writes = case, [], [], Counter()
+        self._seen, self._arriving = Counter(), threading.Lock()
 
     def _intercept(self, request):
         case, name = self._case, name_of(request)
-        self.requests.append(request)
-        if not self._claims(name):
+        with self._arriving:
+            self.requests.append(request)
+            self._seen[name] += 1
+            if is_claimed := self._claims(name):
+                self.spoiled.append(name)
+        if not is_claimed:
             return self._perform(request)
-        self.spoiled.append(name)
         harmless = case.kind == "cut-off" and name == case.name and not self._is_write(request)
         real = self._perform(request) if case.after or harmless else None
         return self._spoil(case, name, real)
 
     def _claims(self, name):
-        case, position = self._case, len(self.requests) - 1
-        if case is None or position < case.position:
-            return False
-        again = case.lasting == "outage" or (case.lasting == "always" and name == case.name)
-        return position == case.position or again
+        case = self._case
+        if case is None or not self.spoiled:
+            return bool(case) and (name, self._seen[name] - 1) == (case.name, case.earlier)
+        return case.lasting == "outage" or (case.lasting == "always" and name == case.name)
 
     def _is_write(self, request):
         if request.path.endswith("/graphql"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge import remote as remotes
@@ -15,6 +15,7 @@ from closeout.domain.forge.repository import Capabilities, Capability, Repositor
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.providers.azure.access import AzureAccess
+from closeout.providers.connections import Connections
 from closeout.providers.github.access import GitHubAccess, configured_server
 
 if TYPE_CHECKING:  # The protocol names most of the domain, which is slow to load.
@@ -78,7 +79,8 @@ def url_of(name: str, provider: ProviderName | None, servers: Servers) -> str:
     """The URL of a repository given as a URL, GitHub's OWNER/NAME, or Azure's PROJECT/NAME."""
     if ":" in name:
         return name
-    parts = [quote(part, safe="") for part in name.split("/")]
+    # No host allows a percent sign in a name, so one is always part of an encoding.
+    parts = [quote(unquote(part), safe="") for part in name.split("/")]
     if len(parts) != 2 or not all(parts):
         raise CloseoutError(
             f"The repository {name} is neither OWNER/NAME nor a URL.", "Correct it."
@@ -114,6 +116,7 @@ def detect(
     *,
     named: bool = False,
     real_host: Callable[[str], str | None] = lambda _: None,
+    connections: Connections | None = None,
 ) -> Detection:
     """Works out the provider of a remote. `urls` are its spellings; `named` means the user gave it.
 
@@ -141,7 +144,7 @@ def detect(
     unknown = suspect and bool(remote.host) and kind is not provider
     if provider is ProviderName.AZURE_DEVOPS:
         repository = remotes.azure_repository(remote, servers.azure_collection)
-        azure = AzureAccess(remote, repository, servers)
+        azure = AzureAccess(remote, repository, servers, connections or Connections())
         return Detection(provider, repository, azure, unknown and not servers.azure_collection)
     repository = remotes.github_repository(remote)
     if provider is not ProviderName.GITHUB:

@@ -3,8 +3,8 @@
 Every write may be repeated. A method raises UnsupportedError where the provider has no such thing.
 """
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Protocol, runtime_checkable
 
 from closeout.domain.forge.marker import Marker
 from closeout.domain.forge.publishing import (
@@ -15,6 +15,7 @@ from closeout.domain.forge.publishing import (
     PullDetails,
 )
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestSummary, Proposal
+from closeout.domain.gate.checks import Check
 
 
 class Signer(Protocol):
@@ -28,6 +29,15 @@ class Signer(Protocol):
 
     def move_branch(self, branch: str, old: str | None, new: str) -> None:
         """Moves a branch only if it is still at `old`. None stands for a branch that is absent."""
+        ...
+
+
+@runtime_checkable
+class BuildQueue(Protocol):
+    """A publisher whose provider has builds that wait until somebody queues them."""
+
+    def queue_builds(self, request_id: str, builds: Sequence[Check]) -> None:
+        """Queues each build once, and returns when the provider shows that all are on their way."""
         ...
 
 

@@ -1,6 +1,6 @@
 """The one retry layer. The SDKs' own are off, as they repeat writes and sleep for minutes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
@@ -13,8 +13,10 @@ from closeout.domain.model import describe
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.text.duration import format_duration
 from closeout.domain.text.words import shorten
+from closeout.providers.pacing import LONGEST_WAIT_SECONDS, PACING_SECONDS, Pace
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 BUDGET_SECONDS = 60.0
 """What one run may lose in all to failed requests and the pauses between them."""
@@ -22,7 +24,7 @@ BUDGET_SECONDS = 60.0
 SECONDARY_LIMIT_SECONDS = 60
 """What GitHub usually asks for after a burst. One such wait is granted on top of the budget."""
 
-_LONGEST_WAIT_SECONDS = 86400
+_THROTTLING_FADES_SECONDS = 300
 _PAUSES = (0.5, 1.0, 2.0, 4.0)
 
 
@@ -35,7 +37,7 @@ class RateLimitError(Exception):
 
     def __init__(self, wait_seconds: float) -> None:
         super().__init__()
-        self.wait_seconds = min(wait_seconds, _LONGEST_WAIT_SECONDS)
+        self.wait_seconds = min(wait_seconds, LONGEST_WAIT_SECONDS)
 
 
 def untrusted() -> OutageError:
@@ -61,26 +63,35 @@ def usable_reply() -> Iterator[None]:
 
 
 class Retrier:
-    def __init__(self, service: str, clock: Clock) -> None:
+    def __init__(self, service: str, clock: Clock, pace: Pace | None = None) -> None:
         self._service = service
         self._clock = clock
+        self._pace = pace or Pace(clock)
         self._lost = 0.0
         self._has_sat_out = False
         self._given_up: BlockedError | None = None
-        self._not_before = clock.now()
-
-    def hold(self, seconds: float) -> None:
-        """Delays the next request, when a successful reply asked for a pause."""
-        self._not_before = self._clock.now() + timedelta(
-            seconds=min(seconds, _LONGEST_WAIT_SECONDS)
-        )
+        self._last_failure: OutageError | RateLimitError | None = None
+        self._overlaps = False
+        self._insists = False
 
     def try_again(self) -> None:
         """Lets requests go out after an earlier one was given up. The budget stays as it is."""
-        self._given_up = None
+        self._given_up, self._insists = None, True
+
+    def each(self, read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Does `read` for each item, a few at once until the server shows any strain."""
+        from closeout.providers.overlap import overlapped
+
+        self._overlaps = True
+        try:
+            yield from overlapped(read, items)
+        finally:
+            self._overlaps = False
 
     def once(self, send: Callable[[], T]) -> T | None:
         """Sends a write that the caller checks before repeating. None is an unknown outcome."""
+        if self._last_failure and self._lost >= BUDGET_SECONDS:
+            raise self._blocked(self._last_failure)
         replies: list[T] = self.write(lambda: [send()], list)
         return replies[0] if replies else None
 
@@ -109,18 +120,34 @@ class Retrier:
             raise self._blocked(error) from None
 
     def read(self, send: Callable[[], T]) -> T:
-        return self.write(send, lambda: None)
+        if not self._overlaps or self._pace.is_pressed:
+            return self.write(send, lambda: None)
+        self._await_turn()
+        began, lost = self._clock.now(), self._lost
+        try:
+            return send()
+        except (OutageError, RateLimitError) as error:
+            # Readers that fail together lose the same seconds, and share one pause.
+            self._lost = max(self._lost, lost + (self._clock.now() - began).total_seconds())
+            self._pace.slow_down(error.wait_seconds if isinstance(error, RateLimitError) else 0)
+        with self._pace.turn:
+            return self._with_retries(send, lambda: None, iter(_PAUSES[1:]))
 
     def write(self, send: Callable[[], T], look_up: Callable[[], T | None]) -> T:
-        """Send a request. After a failure, `look_up` decides whether to send it again."""
-        pauses = iter(_PAUSES)
+        """Sends a request, alone. After a failure, `look_up` decides whether to send it again."""
+        with self._pace.turn:
+            return self._with_retries(send, look_up, iter(_PAUSES))
+
+    def _with_retries(
+        self, send: Callable[[], T], look_up: Callable[[], T | None], pauses: Iterator[float]
+    ) -> T:
         while True:
             self._await_turn()
             began = self._clock.now()
             try:
                 return send()
             except (OutageError, RateLimitError) as error:
-                failure = error
+                failure = self._last_failure = error
             self._lost += (self._clock.now() - began).total_seconds()
             pause = next(pauses, None)
             if pause is not None and isinstance(failure, RateLimitError):
@@ -142,14 +169,15 @@ class Retrier:
             self._lost -= pause
 
     def _await_turn(self) -> None:
-        wait = max((self._not_before - self._clock.now()).total_seconds(), 0)
-        if wait and self._lost + wait >= BUDGET_SECONDS:
-            raise self._blocked(RateLimitError(wait))
         if self._given_up:
             raise self._given_up
-        if wait:
-            self._lost += wait
-            self._clock.sleep(wait)
+        if self._pace.is_used_up and not self._insists:
+            raise BlockedError(
+                f"{self._service}'s throttling would hold this run up for over "
+                f"{PACING_SECONDS // 60} minutes.",
+                self._wait_for(max(self._pace.pause_left, _THROTTLING_FADES_SECONDS)),
+            )
+        self._pace.wait()
 
     def _blocked(self, failure: OutageError | RateLimitError) -> BlockedError:
         if isinstance(failure, OutageError):
@@ -157,9 +185,11 @@ class Retrier:
                 f"{self._service} gave no usable answer: {failure}.",
                 f"Wait about 5m, check that {self._service} is up, and run this again.",
             )
-        wait = timedelta(seconds=max(failure.wait_seconds, 1))
         return BlockedError(
-            f"{self._service}'s rate limit is used up.",
-            f"Wait {format_duration(wait)} (until {self._clock.now() + wait:%H:%M:%S} UTC), "
-            "then run this again.",
+            f"{self._service}'s rate limit is used up.", self._wait_for(failure.wait_seconds)
         )
+
+    def _wait_for(self, seconds: float) -> str:
+        wait = timedelta(seconds=max(seconds, 1))
+        until = f"{self._clock.now() + wait:%H:%M:%S}"
+        return f"Wait {format_duration(wait)} (until {until} UTC), then run this again."

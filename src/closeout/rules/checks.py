@@ -45,12 +45,22 @@ def _judged(results: CheckResults) -> Finding:
 
 
 def _failure(results: CheckResults) -> Finding:
-    tally, first = results.tally, results.tally.failed[0]
+    tally = results.tally
     names = listing((f"{check.label} ({check.result})" for check in tally.failed), 10)
     pending = f" Still pending: {listing(tally.waiting_for)}." if tally.waiting_for else ""
+    detail = f"{count(len(tally.failed), 'check')} did not pass: {names}.{pending}"
+    if all(check.queue_id for check in tally.failed):
+        return broken(
+            detail,
+            f"Queue {_names(tally.failed, 10)} under the checks on the pull request's page, then "
+            f"{RERUN}. For a draft, `change-request ready --queue-builds` queues them itself. "
+            "A check that should not count belongs in checks.ignore.",
+            agent_fix="Change nothing for this. Tell a person which builds have to be queued.",
+        )
+    first = next(check for check in tally.failed if not check.queue_id)
     url = f" ({first.url})" if first.url else ""
     return broken(
-        f"{count(len(tally.failed), 'check')} did not pass: {names}.{pending}",
+        detail,
         f"Fix or re-run {first.label}{url}, then {RERUN}. "
         "A check that should not count belongs in checks.ignore.",
         agent_fix="Fix what the failed checks report below. If a check fails for a reason that has "
@@ -77,8 +87,8 @@ def _none_ran(results: CheckResults) -> Finding:
     )
 
 
-def _names(checks: tuple[Check, ...]) -> str:
-    return listing(dict.fromkeys(check.label for check in checks), 3)
+def _names(checks: tuple[Check, ...], most: int = 3) -> str:
+    return listing(dict.fromkeys(check.label for check in checks), most)
 
 
 RULE = Rule(

@@ -37,6 +37,8 @@ def identity(hub, name):
     identifier = hub.guid("identity", name)
     builders = {hub.viewer: hub.viewer_account, hub.bot: f"Build\\{hub.guid('instance')}"}
     kind = "svc" if name in builders else "s2s" if name == SYSTEM else "aad"
+    if name in hub.service_principals:
+        kind, builders = "aadsp", {name: ""}
     return {
         "displayName": hub.display_names.get(name, name or ""),
         "id": identifier,

@@ -82,6 +82,7 @@ class Evaluation:
             self.definition_id = definition_id or known.setdefault(self.name, hub.next_id())
             self.build_id = hub.next_id()
         self.issues = []
+        self.requeued = 0
         self.finish(None)
 
     def annotate(self, message, path=None, line=None, level="failure"):
@@ -96,6 +97,11 @@ class Evaluation:
         self.expired = False
         self.status = _OUTCOMES[(conclusion or "running").lower()]
         self.completed_at = None if self.status in ("queued", "running") else self._hub.now()
+
+    def start(self):
+        """A new build of the pull request's head begins."""
+        self.build_id = self._hub.next_id()
+        self.finish(None)
 
     def expire(self):
         """An expired build goes back to `queued`, and only its context says why."""

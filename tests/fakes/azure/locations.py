@@ -25,6 +25,7 @@ _LOCATIONS = {
         ),
         ("2d874a60-a811-4f62-9c9f-963a6ea0a55b", "refs", 2, _REPO + "/{resource}/{*filter}"),
         ("c2570c3b-5b3f-41b8-98bf-5407bfde8d58", "commits", 2, _REPO + "/{resource}/{commitId}"),
+        ("d5b216de-d8d5-4d32-ae76-51df755b16d3", "branchStats", 2, _REPO + "/stats/branches"),
         ("fb93c0db-47ed-4a31-8c20-47552878fb44", "items", 1, _REPO + "/{resource}/{*path}"),
         ("7b28e929-2c99-405d-9c5c-6167a06e6816", "blobs", 1, _REPO + "/{resource}/{sha1}"),
         (
@@ -74,13 +75,27 @@ _LOCATIONS = {
     ],
     "build": [
         (
+            "dbeaf647-6167-421a-bda9-c9327b25e2e6",
+            "Definitions",
+            7,
+            _AREA + "/{resource}/{definitionId}",
+        ),
+        (
             "8baac422-4c6e-4de5-8532-db96d92acffa",
             "Timeline",
             2,
             _AREA + "/builds/{buildId}/{resource}/{timelineId}",
-        )
+        ),
     ],
-    "policy": [("c23ddff5-229c-4d04-a80b-0fdce9f360c8", "evaluations", 1, _AREA + "/{resource}")],
+    "policy": [
+        ("c23ddff5-229c-4d04-a80b-0fdce9f360c8", "evaluations", 1, _AREA + "/{resource}"),
+        (
+            "46aecb7a-5d2c-4647-897b-0209505a9fe4",
+            "evaluations",
+            1,
+            _AREA + "/{resource}/{evaluationId}",
+        ),
+    ],
     "wit": [
         (
             "9b9f5734-36c8-415e-ba67-f83b45c31408",

@@ -22,6 +22,7 @@ def connection_data(call):
         "id": hub.viewer_id,
         "providerDisplayName": hub.project_id,
         "customDisplayName": hub.viewer,
+        "subjectDescriptor": bodies.identity(hub, hub.viewer)["descriptor"],
         "isActive": True,
         "properties": bodies.typed({"Account": hub.project_id}),
     }
@@ -162,3 +163,23 @@ def get_blob(call):
     oid = _object(call, call.path["sha"], "blob")
     content = call.hub.git.blob(oid)
     return {"objectId": oid, "size": len(content)} if _wants_json(call) else content
+
+
+@route(
+    "GET",
+    REPO + "/stats/branches",
+    *("baseVersionDescriptor.version", "baseVersionDescriptor.versionType"),
+)
+def list_branch_stats(call):
+    hub, branches = call.hub, call.hub.git.branches()
+    base = call.query["baseversiondescriptor.version"]
+    if base not in branches:
+        message = f"TF401175: The version descriptor <Branch: {base}> could not be resolved."
+        raise RefusedError(404, "GitUnresolvableToCommitException", message)
+
+    def stats(name, tip):
+        ahead = len(hub.git.commits_between(branches[base], tip))
+        commit = bodies.commit(hub, tip)
+        return {"name": name, "commit": commit, "aheadCount": ahead, "isBaseVersion": name == base}
+
+    return listing([stats(*branch) for branch in branches.items()])

@@ -181,3 +181,28 @@ def list_evaluations(call):
         [e for e in pull.evaluations() if everything or e.status != "notApplicable"]
     )
     return listing([policy_bodies.evaluation(hub, pull, policy) for policy in page])
+
+
+@route("PATCH", "policy/evaluations/(?P<evaluation>[^/]+)")
+def requeue_evaluation(call):
+    """The reply does not name the new build yet."""
+    call.require_project()
+    call.require("PullRequestContribute")
+    hub = call.hub
+    for pull in (pull for held in hub.repositories for pull in held.pulls.values()):
+        for policy in pull.evaluations():
+            if hub.guid("evaluation", pull.number, policy.id) == call.path["evaluation"]:
+                policy.requeued += 1
+                reply = policy_bodies.evaluation(hub, pull, policy) | {"status": "queued"}
+                hub.on_requeue(policy)
+                return reply
+    raise RefusedError(404, "PolicyEvaluationNotFoundException", "There is no such evaluation.")
+
+
+@route("GET", r"build/definitions/(?P<definition>\d+)")
+def get_definition(call):
+    call.require_project()
+    names = {number: name for name, number in call.hub.definition_ids.items()}
+    if (number := int(call.path["definition"])) not in names:
+        raise RefusedError(404, "DefinitionNotFoundException", "There is no such definition.")
+    return {"id": number, "name": names[number]}

@@ -4,6 +4,7 @@ import base64
 import functools
 import itertools
 import secrets
+import threading
 import uuid
 from urllib.parse import quote
 
@@ -64,11 +65,16 @@ class FakeAzure(Forge):
         self.bot = f"Project Collection Build Service ({organization})"
         self.denied = set()
         self.display_names = {}  # by sign-in name, for those who have chosen one
+        self.service_principals = set()
         self.strangers = set()  # names that no identity has
         self.people = {}  # the names that were looked up, by id
         self.honours_suppress = True
         self.api_version = "7.1"
         self.retry_after_on_success = None
+        self.most_at_once = None  # any request beyond this many is turned away
+        self.at_once = self.peak_at_once = self.turned_away = 0
+        self._counting = threading.Lock()
+        self.on_requeue = Evaluation.start
         self.tags = {}
         self.checks = []
         self.statuses = []
@@ -165,7 +171,18 @@ class FakeAzure(Forge):
         if git_access.ROUTE.fullmatch(request.path) or lfs.TRANSFER.fullmatch(request.path):
             return self._serve_git(request, git_access)
         call = Call(self, request)
-        return self._serve_api(request, lambda _: self._perform(call))
+        with self._counting:
+            self.at_once += 1
+            self.peak_at_once = max(self.peak_at_once, self.at_once)
+            is_too_many = self.at_once > (self.most_at_once or self.at_once)
+            self.turned_away += is_too_many
+        try:
+            if is_too_many:
+                return self.fault_type(status=429, headers={"Retry-After": "1"}).reply()
+            return self._serve_api(request, lambda _: self._perform(call))
+        finally:
+            with self._counting:
+                self.at_once -= 1
 
     def _perform(self, call):
         if not self.admits(call.request):

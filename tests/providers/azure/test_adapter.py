@@ -147,13 +147,13 @@ def test_open_pull_request_is_found_behind_a_page_of_others(run, az, origin, rep
     assert run("change-request status")["change_request"]["id"] == str(oldest.number)
 
 
-@pytest.mark.parametrize(("seconds", "code"), [(3, 0), (600, 2)])
+@pytest.mark.parametrize(("seconds", "code"), [(3, 0), (3600, 2)])
 def test_retry_after_on_a_success_delays_the_next_call(run, az, clock, seconds, code):
     az.retry_after_on_success = seconds
 
     ran = run("tracking-item ensure --title Fix")
     assert (ran.code, len(az.issues), clock.slept > 0) == (code, 0 if code else 1, not code)
-    assert not code or "Wait 10m" in ran.action
+    assert not code or "Wait 1h" in ran.action
 
 
 def test_trial_merge_commit_does_not_mean_merged(run, az, repo):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from closeout.cli.commands import shared_flags as shared
-from closeout.cli.flags import Flag
+from closeout.cli.flags import Flag, switch
 from closeout.cli.registry import Command, Flags, take
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.operations.context.context import Context
@@ -67,6 +67,10 @@ def _status(context: Context, flags: Flags) -> Result[Data]:
             "An agent's review-readiness decision, which can only veto.",
             "FILE",
             sets_aside=True,
+        ),
+        switch(
+            "queue-builds",
+            "Queue the draft's required builds on Azure, which starts none on a draft by itself.",
         ),
     ],
     reads_policy=True,

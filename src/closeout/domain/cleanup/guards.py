@@ -42,10 +42,21 @@ def plainly_active(pull: ListedPull, settings: CleanupSettings, now: datetime) -
     if pull.has_label(settings.stale_label):
         return None
     if now - pull.created_at < quiet:
-        return f"It was opened {ago(now, pull.created_at)}."
+        return opened(pull, now)
     if comment and not comment.by.is_ours and is_person(comment.by, settings):
         return f"A person was active {ago(now, comment.at)}." if now - comment.at < quiet else None
     return None
+
+
+def goes_only_by_proof(pull: ListedPull, settings: CleanupSettings, now: datetime) -> bool:
+    """Whether it is too young to be stale, so that any action would need a proof from git."""
+    is_young = settings.stale_after is None or now - pull.created_at < settings.stale_after
+    other_reasons = settings.mark_when or pull.has_label(settings.stale_label)
+    return is_young and bool(pull.head) and not (other_reasons or settings.inactivity_only)
+
+
+def opened(pull: ListedPull, now: datetime) -> str:
+    return f"It was opened {ago(now, pull.created_at)}."
 
 
 def hold(

@@ -53,6 +53,10 @@ class Check:
     """The id by which the provider reads its messages, if it can have any."""
     ended_at: datetime | None = None
     """When it got its result, where that was read."""
+    queue_id: str = ""
+    """The id by which it is queued, if it is a build that will not start by itself."""
+    aliases: tuple[str, ...] = ()
+    """Other names by which a policy may list it."""
 
     @property
     def job(self) -> tuple[str, str, str]:
@@ -69,7 +73,7 @@ class Check:
         return f"{self.run.workflow} / {self.name}" if self.run else self.name
 
     def named_by(self, patterns: Sequence[str]) -> bool:
-        return selects(patterns, self.name, self.label)
+        return selects(patterns, self.name, self.label, *self.aliases)
 
 
 @dataclass(frozen=True)

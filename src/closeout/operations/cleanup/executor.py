@@ -17,6 +17,7 @@ from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedEr
 from closeout.domain.text.duration import format_duration
 from closeout.operations.cleanup.survey import Survey
 from closeout.operations.context.context import Context
+from closeout.providers.costly import CostlySource
 from closeout.providers.protocol import CleanupProvider
 
 _TRIES = 3
@@ -78,7 +79,7 @@ class Executor:
         for attempt in range(_TRIES + 1):
             self._pacer.wait()
             self._survey.read_signs_again(action)
-            fresh = self._provider.fresh(pull.id, pull.branch)
+            fresh = self._fresh(pull.id, pull.branch, self._survey.rests_on_git(action))
             if fresh is None:
                 return Kept(pull, "Its facts could not all be read.")
             now = fresh.candidate.listed
@@ -103,13 +104,16 @@ class Executor:
                 return self._confirmed(again, reply)
         raise _unconfirmed(f"the change to #{pull.id}")
 
+    def _fresh(self, request_id: str, branch: str, with_base: bool = False) -> FreshRead | None:
+        if isinstance(self._provider, CostlySource) and not with_base:
+            return self._provider.fresh_without_base(request_id, branch)
+        return self._provider.fresh(request_id, branch)
+
     def _despite(self, error: CloseoutError, action: Action) -> Decision:
         """The outcome of a failed write whose effect is there anyway. Otherwise it raises."""
         pull, refused = action.pull, isinstance(error, RefusedError)
         with suppress(CloseoutError):
-            fresh = (
-                self._provider.fresh(pull.id, pull.branch) if refused or action.act.closes else None
-            )
+            fresh = self._fresh(pull.id, pull.branch) if refused or action.act.closes else None
             if fresh and refused and self._shows(action, fresh):
                 return Kept(pull, "Another run has just done this.")
             # GitHub goes on to close when the comment before it fails, and that has to be reported.
@@ -129,7 +133,7 @@ class Executor:
             branch = found.listed.branch if found else None
         for attempt in range(_TRIES + 1):
             self._pacer.wait()
-            fresh = self._provider.fresh(request_id, branch) if branch else None
+            fresh = self._fresh(request_id, branch) if branch else None
             if branch is None or fresh is None or not self._may_delete(fresh, head):
                 return False
             if (tip := self._provider.branch_tip(branch)) != head:

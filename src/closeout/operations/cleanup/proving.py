@@ -33,6 +33,8 @@ class Proofs:
         self._get_tips = tips
         self._tips: dict[str, str] = {}
         self._proofs: dict[str, Proof] = {}
+        self._proved: dict[str, tuple[str, str]] = {}
+        """The base and the head that each proof is about."""
         self._base_merges: dict[str, frozenset[str]] = {}
         self._unaltered: set[tuple[str, str, str]] = set()
         self.unreachable: str | None = None
@@ -42,22 +44,38 @@ class Proofs:
         self, candidates: Sequence[Candidate], others: Iterable[ListedPull]
     ) -> list[ListedPull]:
         """Proves the candidates and their possible successors, and returns all of them."""
-        everyone = list({p.id: p for p in (*others, *(c.listed for c in candidates))}.values())
-        heads = {pull.head for pull in everyone} | set(
-            filter(None, map(self._marked_head, candidates))
-        )
-        self._context.environment.meter("Fetching", 0, len(everyone))
-        tips = self._tips = self._get_tips(self._prover, {pull.base for pull in everyone}, heads)
-        self._note_outage()
-        self._context.environment.meter("Proving", 0, len(everyone))
-        base_proofs = self._base_proofs([(tips.get(pull.base), pull) for pull in everyone])
-        for pull, base_proof in zip(everyone, base_proofs, strict=True):
-            self._proofs[pull.id] = Proof(base_proof, tips.get(pull.base))
-        if unknown := [found for found in base_proofs if found.state is InBase.UNKNOWN]:
+        pulls = [*others, *(candidate.listed for candidate in candidates)]
+        everyone = self.of_heads(pulls, filter(None, map(self._marked_head, candidates)))
+        proofs = filter(None, (self.of(pull).base_proof for pull in everyone))
+        if unknown := [found for found in proofs if found.state is InBase.UNKNOWN]:
             number = count(len(unknown), "pull request")
             self._context.warn(f"No proof could be had for {number}. {unknown[0].why}")
-        self._read_pushes([each for each in candidates if each.listed.base in tips])
+        self._read_pushes([each for each in candidates if each.listed.base in self._tips])
         return everyone
+
+    def of_heads(self, pulls: Iterable[ListedPull], also: Iterable[str] = ()) -> list[ListedPull]:
+        """Proves each head once against its base, and returns the pull requests with no repeats.
+
+        `also` are other commits to fetch.
+        """
+        everyone = list({pull.id: pull for pull in pulls}.values())
+        new = [pull for pull in everyone if self._proved.get(pull.id) != (pull.base, pull.head)]
+        bases, heads = {p.base for p in new} - self._tips.keys(), {*(p.head for p in new), *also}
+        if not heads:
+            return everyone
+        self._context.environment.meter("Fetching", 0, len(new))
+        tips = self._tips = self._tips | self._get_tips(self._prover, bases, heads)
+        self._note_outage()
+        self._context.environment.meter("Proving", 0, len(new))
+        base_proofs = self._base_proofs([(tips.get(pull.base), pull) for pull in new])
+        for pull, base_proof in zip(new, base_proofs, strict=True):
+            self._proofs[pull.id] = Proof(base_proof, tips.get(pull.base))
+            self._proved[pull.id] = pull.base, pull.head
+        return everyone
+
+    def state_of(self, pull: ListedPull) -> InBase | None:
+        found = self.of(pull).base_proof
+        return found.state if found else None
 
     def of(self, pull: ListedPull) -> Proof:
         return self._proofs.get(pull.id, Proof())

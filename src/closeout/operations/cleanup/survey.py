@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
-from closeout.domain.cleanup import guards
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import EARLY, LIFTED, REPLACED, activity_of
 from closeout.domain.cleanup.decider import Decider
@@ -17,6 +16,7 @@ from closeout.domain.cleanup.successors import SuccessorLead, has_key, labelled,
 from closeout.domain.result.errors import BlockedError
 from closeout.git.proofs.prover import Prover
 from closeout.operations.cleanup.proving import Proofs, Tips
+from closeout.operations.cleanup.screening import Screening
 from closeout.operations.cleanup.signs import ReadSuccessor, SignReader
 from closeout.operations.context.context import Context
 from closeout.operations.context.policy import Policies
@@ -53,13 +53,13 @@ class Survey:
         stacked = defaultdict(list)
         for pull in pulls:
             stacked[pull.base].append(pull.id)
-        decisions: dict[str, Decision] = {}
-        to_read = []
-        for pull in context.counting("Sorting", owned, len(owned)):
-            reason = self._needs_no_reading(pull)
-            reason = reason or self._needs_no_reading(self._source.with_last_comment(pull))
-            decisions[pull.id] = Kept(pull, reason or "Its facts could not all be read.")
-            to_read += [] if reason else [pull]
+        screening = Screening(context, self._source, decider, partial(self._unproved, owned))
+        kept = screening.reasons(owned)
+        decisions: dict[str, Decision] = {
+            pull.id: Kept(pull, kept.get(pull.id, "Its facts could not all be read."))
+            for pull in owned
+        }
+        to_read = [pull for pull in owned if pull.id not in kept]
         candidates = []
         for full in context.counting("Reading", self._source.details(to_read), len(to_read)):
             above = stacked[full.listed.branch]
@@ -80,8 +80,13 @@ class Survey:
 
     def read_signs_again(self, action: Action) -> None:
         """Renews the facts of the `mark-when` reasons, if an action may rest on them."""
-        if _may_rest_on_signs(action):
+        if self._rests_on_signs(action):
             self._signs.read_again(action.pull, self._leads.get(action.pull.id, []))
+
+    def rests_on_git(self, action: Action) -> bool:
+        """Whether deciding again takes the base's tip, since a proof of git's may be the reason."""
+        on_signs = self._rests_on_signs(action) and self._proofs.of(action.pull).base_tip
+        return bool(action.base_tip or self._leads_of(action) or on_signs)
 
     def decide_again(self, action: Action, fresh: FreshRead) -> Decision:
         """Decides again on what the provider says now, and renews any proof that is out of date."""
@@ -90,13 +95,11 @@ class Survey:
             return Kept(pull, "It was pushed to, or given another base, since the plan.")
         decider = replace(self.decider, now=self._context.clock.now())
         candidate, proof = self._proofs.with_pushes(fresh.candidate), self._proofs.of(pull)
-        on_signs = bool(decider.settings.mark_when) and _may_rest_on_signs(action)
-        on_leads = action.successor or action.mark_kind == LIFTED
-        leads = self._leads.get(pull.id, []) if on_leads else []
-        if action.base_tip or leads or (on_signs and proof.base_tip):
+        if self.rests_on_git(action):
             proof = self._proofs.at(pull, fresh.base_tip)
+        leads = self._leads_of(action)
         proof, _ = self._succeeded(decider, candidate, proof, leads, self._source.successor)
-        if on_signs:
+        if self._rests_on_signs(action):
             proof = self._with_outlook(candidate, proof, self._source.successor)
         return decider.decide(candidate, fresh.stacked, proof)
 
@@ -108,16 +111,30 @@ class Survey:
                 "Check that the token may read the repository's code, and run this again.",
             )
 
-    def _needs_no_reading(self, pull: ListedPull) -> str | None:
-        settings = self.decider.settings
-        if pull.has_label(settings.stale_label):
-            return None  # It may have to be unmarked.
-        by_agent = self.decider.opinions is not None
-        if by_agent:
-            settings = settings.model_copy(update={"inactivity_only": False})
-        return guards.exemption(pull, settings) or guards.plainly_active(
-            pull, settings, self.decider.now
-        )
+    def _rests_on_signs(self, action: Action) -> bool:
+        may = action.mark_kind == LIFTED or action.mark_kind.startswith(EARLY)
+        return may and bool(self.decider.settings.mark_when)
+
+    def _leads_of(self, action: Action) -> Sequence[SuccessorLead]:
+        on_leads = action.successor or action.mark_kind == LIFTED
+        return self._leads.get(action.pull.id, []) if on_leads else []
+
+    def _unproved(
+        self, owned: Sequence[ListedPull], pulls: Sequence[ListedPull]
+    ) -> list[ListedPull]:
+        """Those that hold work which the base lacks, with no lead to any successor."""
+        everyone = self._proofs.of_heads([*_newer(pulls, owned), *pulls])
+        merged = self._merged(filter(has_key, pulls))
+        index = self._proofs.index([*everyone, *merged])
+        live = [pull for pull in pulls if self._proofs.state_of(pull) is InBase.NO]
+        containers = self._proofs.containers(live, index)
+        return [p for p in live if not (labelled(p) or containers[p.id] or index.same_key(p))]
+
+    def _merged(self, older: Iterable[ListedPull]) -> list[ListedPull]:
+        """The merged pull requests in scope that were opened since the oldest of these."""
+        since = min((pull.created_at for pull in older), default=None)
+        listed = self._source.merged_pulls(since) if since else ()
+        return [pull for pull in listed if owner_of(pull, self.decider.owners)]
 
     def _warn_about(self, pulls: Sequence[ListedPull], owned: Sequence[ListedPull]) -> None:
         name = self._context.repo.detection.repository.slug or "this repository"
@@ -142,13 +159,10 @@ class Survey:
     ) -> dict[str, list[SuccessorLead]]:
         """Fills in the git proofs, and returns each pull request's leads, the strongest first."""
         decider, pulls = self.decider, [candidate.listed for candidate in candidates]
-        oldest, bases = min(pull.age_order for pull in pulls), {pull.base for pull in pulls}
-        others = [p for p in owned if p.age_order > oldest and p.base in bases and p.head]
+        others = _newer(pulls, owned)
         everyone = self._proofs.prove(candidates, others)
         rivalled = list(filter(self._signs.may_be_duplicate, pulls))
-        hinted = [pull.created_at for pull in (*filter(has_key, pulls), *rivalled)]
-        listed = self._source.merged_pulls(min(hinted)) if hinted else ()
-        merged = [pull for pull in listed if owner_of(pull, decider.owners)]
+        merged = self._merged([*filter(has_key, pulls), *rivalled])
         index = self._proofs.index([*everyone, *merged])
         self._signs.read_rivals([*others, *merged] if rivalled else [])
         containers = self._proofs.containers(pulls, index)
@@ -228,8 +242,10 @@ class Survey:
         return decisions
 
 
-def _may_rest_on_signs(action: Action) -> bool:
-    return action.mark_kind == LIFTED or action.mark_kind.startswith(EARLY)
+def _newer(pulls: Sequence[ListedPull], owned: Sequence[ListedPull]) -> list[ListedPull]:
+    """The open pull requests that could succeed any of these."""
+    oldest, bases = min(pull.age_order for pull in pulls), {pull.base for pull in pulls}
+    return [p for p in owned if p.age_order > oldest and p.base in bases and p.head]
 
 
 def _is_leaving(decision: Decision | None, *, or_marked: bool) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.context import Context
+from closeout.providers.costly import PartlyShown
 
 
 def parse_shard(text: str) -> tuple[int, int]:
@@ -21,7 +22,13 @@ def targets(
     names = list(repositories)
     if owner:
         # Listing needs a connection, and a connection is made for a repository of some name.
-        names += context.for_repository(f"{owner}/_").repo.provider.cleanup().repositories(owner)
+        source = context.for_repository(f"{owner}/_").repo.provider.cleanup()
+        found = source.repositories(owner)
+        if isinstance(source, PartlyShown) and (why := source.hiding()):
+            context.warn(
+                f"--owner {owner} may have more repositories than the {len(found)} found. {why}"
+            )
+        names += found
     contexts = [context.for_repository(name) for name in names] if names or owner else [context]
     unique = {address_of(each).casefold(): each for each in contexts}
     # A hash keeps each repository in its shard when others come and go between plan and apply.

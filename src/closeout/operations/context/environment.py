@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Pipeline, Servers
 from closeout.domain.result.envelope import ProviderName
+from closeout.providers.connections import Connections
 
 if TYPE_CHECKING:  # The protocol names most of the domain, which is slow to load.
     from closeout.providers.protocol import Provider
@@ -57,3 +59,7 @@ class Environment:
     """The files that stdout and stderr go to."""
     stand_in: Provider | None = None
     """Answers in place of the provider's API."""
+
+    @cached_property
+    def connections(self) -> Connections:
+        return Connections(self.progress)

@@ -115,6 +115,7 @@ class Repository:
             environment.pipeline,
             named=self.options.repository is not None,
             real_host=partial(real_host, environment.variables),
+            connections=environment.connections,
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from closeout.domain.forge.repository import Repository
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.secrets.masking import basic_credentials
 from closeout.providers.azure.permissions import PermissionScope
+from closeout.providers.connections import Connections
 
 if TYPE_CHECKING:  # The protocol names most of the domain, which is slow to load.
     from closeout.providers.protocol import Provider
@@ -22,6 +23,7 @@ class AzureAccess:
     remote: Remote
     repository: Repository
     servers: Servers
+    connections: Connections
 
     @property
     def _place(self) -> PermissionScope:
@@ -78,6 +80,12 @@ class AzureAccess:
 
     def connect(self, clock: Clock) -> Provider:
         from closeout.providers.azure.adapter import AzureDevOps
+        from closeout.providers.azure.link import Link
         from closeout.providers.azure.transport import Transport
 
-        return AzureDevOps(Transport(self._place, self._authorization or "", clock))
+        # Azure DevOps throttles an identity across the whole organization.
+        link = self.connections.to(
+            self._place.collection.casefold(),
+            lambda: Link(self._authorization or "", clock, self.connections.progress),
+        )
+        return AzureDevOps(Transport(self._place, link))

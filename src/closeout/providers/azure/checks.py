@@ -10,11 +10,19 @@ from closeout.providers.azure.replies import BuildContext, Evaluation, Iteration
 BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241"
 STATUS_POLICY = "cbdc66da-9728-4af8-aada-9a5a32e4a226"
 
+_DRAFT = "not queued, as this is a draft"
+_MANUAL = "not queued, as its trigger is manual"
+_EXPIRED = "expired"
 _RESULTS = {
     **dict.fromkeys(("queued", "running", "pending", "notSet"), PENDING),
     **dict.fromkeys(("approved", "succeeded"), SUCCESS),
     "notApplicable": SKIPPED,
 }
+
+
+def unnamed(definition: int | str | None) -> str:
+    """What a build is called when neither its policy nor its evaluation has a name."""
+    return f"pipeline {definition}"
 
 
 def _context(genre: str | None, name: str | None) -> str:
@@ -76,15 +84,17 @@ def _builds(
     for evaluation in (e for e in enabled if e.configuration.type.id == BUILD_POLICY):
         settings, build = evaluation.configuration.settings, evaluation.context or BuildContext()
         definition = settings.build_definition_id
-        name = settings.display_name or build.build_definition_name or f"pipeline {definition}"
+        name = settings.display_name or build.build_definition_name or unnamed(definition)
+        result = _build_result(evaluation, push, draft=draft)
         yield replace(
             _of_policy(evaluation, name, push),
             id=f"definition:{definition}",
-            result=_build_result(evaluation, push, draft=draft),
+            result=result,
             url=f"{project_url}/_build/results?buildId={build.build_id}"
             if build.build_id
             else None,
             handle=str(build.build_id or ""),
+            queue_id=evaluation.evaluation_id if result in (_DRAFT, _MANUAL, _EXPIRED) else "",
         )
 
 
@@ -93,14 +103,12 @@ def _build_result(evaluation: Evaluation, push: Iteration, *, draft: bool) -> st
     result = _RESULTS.get(evaluation.status, evaluation.status)
     if result == SKIPPED:
         return result
-    outdated = build.last_merge_source_commit_id not in (None, push.source_ref_commit.commit_id)
+    outdated = build.last_merge_source_commit_id not in (None, push.head)
     # Waiting does not help with a build that Azure will not start by itself.
     if outdated or (result == PENDING and build.build_id is None):
-        if draft:
-            return "not queued, as this is a draft"
-        return "not queued, as its trigger is manual" if settings.manual_queue_only else PENDING
+        return _DRAFT if draft else _MANUAL if settings.manual_queue_only else PENDING
     if build.is_expired:
-        return PENDING if settings.requeues and not draft else "expired"
+        return PENDING if settings.requeues and not draft else _EXPIRED
     return result
 
 

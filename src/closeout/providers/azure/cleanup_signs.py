@@ -7,27 +7,32 @@ from functools import cache
 from closeout.domain.cleanup.signs import Ending, LinkedIssue, Sign, Signs
 from closeout.providers.azure.boards import Boards
 from closeout.providers.azure.repos import NoPushesError, Repos
+from closeout.providers.azure.transport import Transport
 from closeout.providers.wire import number_of
 
 _ENDINGS = {"Completed": Ending.CLOSED, "Removed": Ending.NOT_PLANNED}
 
 
 class SignSource:
-    def __init__(self, repos: Repos, boards: Boards) -> None:
-        self._repos, self._boards = repos, boards
+    def __init__(self, api: Transport, repos: Repos, boards: Boards) -> None:
+        self._api, self._repos, self._boards = api, repos, boards
 
     def read(self, heads: Iterable[tuple[str, str]], wanted: Set[Sign]) -> dict[str, Signs]:
         """The signs of each pull request, given as its id and its head."""
-        found, item = {}, cache(self._item)
-        for request_id, head in heads:
+        item = cache(self._item)
+
+        def signs_of(pull: tuple[str, str]) -> tuple[str, Signs] | None:
+            request_id, head = pull
             with suppress(NoPushesError):
-                found[request_id] = Signs(
+                return request_id, Signs(
                     head,
                     self._issues(request_id, item) if Sign.ISSUES in wanted else (),
                     self._repos.checks(request_id).checks if Sign.CHECKS in wanted else (),
                     self._conflicts(request_id, head) if Sign.CONFLICT in wanted else None,
                 )
-        return found
+            return None
+
+        return dict(filter(None, self._api.retrier.each(signs_of, heads)))
 
     def _conflicts(self, request_id: str, head: str) -> bool | None:
         """Azure does not try the merge again each time that the base moves, so git has its say."""

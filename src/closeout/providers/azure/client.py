@@ -1,4 +1,7 @@
-"""The SDK's client, which finds routes and negotiates versions, with its unsafe defaults off."""
+"""The SDK's client, which finds routes and negotiates versions, with its unsafe defaults off.
+
+This is the only file that touches the SDK's private members.
+"""
 
 import os
 from collections.abc import Callable, Mapping
@@ -25,7 +28,9 @@ finally:
     if _users_cache is not None:
         os.environ[_CACHE_VARIABLE] = _users_cache
 
-TIMEOUT_SECONDS = 20
+_CONNECT_SECONDS = 20
+_REPLY_SECONDS = 38
+"""Azure DevOps throttles by holding a request back for up to 30 seconds."""
 
 Hook = Callable[[requests.Response], None]
 
@@ -47,14 +52,18 @@ class _Credentials(Authentication):
 class SdkClient(Client):  # type: ignore[misc]
     """A client that returns raw replies, since the typed ones drop paging tokens and statuses."""
 
-    def __init__(self, collection: str, authorization: str, check: Hook) -> None:
+    def __init__(
+        self, collection: str, authorization: str, before: Callable[[], None], check: Hook
+    ) -> None:
+        """`before` is called ahead of each request, and `check` with each reply."""
         super().__init__(collection, _Credentials(authorization))
         self.add_user_agent(f"closeout/{__version__}")
         retry = self.config.retry_policy.policy
         retry.total, retry.status_forcelist, retry.respect_retry_after_header = 0, (), False
         self.config.redirect_policy.allow = False
-        self.config.connection.timeout = TIMEOUT_SECONDS
+        self.config.connection.timeout = (_CONNECT_SECONDS, _REPLY_SECONDS)
         self.config.hooks.append(lambda response, *_, **__: check(response))
+        self._before = before
         self._routes: dict[str, Any] = {}
 
     def call(
@@ -79,6 +88,10 @@ class SdkClient(Client):  # type: ignore[misc]
             accept_media_type=accept,
         )
         return response
+
+    def _send_request(self, *args: Any, **kwargs: Any) -> Any:
+        self._before()
+        return super()._send_request(*args, **kwargs)
 
     def _get_resource_location(self, url: str, location_id: str) -> Any:
         if not self._routes:

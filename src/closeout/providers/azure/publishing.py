@@ -1,7 +1,7 @@
 """The publishing protocol on Azure DevOps."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -15,7 +15,9 @@ from closeout.domain.forge.publishing import (
     has_name,
 )
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestSummary, Proposal
+from closeout.domain.gate.checks import Check
 from closeout.domain.result.errors import BlockedError, RefusedError
+from closeout.providers.azure.builds import queue_builds
 from closeout.providers.azure.replies import (
     Identified,
     Listing,
@@ -115,6 +117,9 @@ class AzurePublisher:
 
     def mark_draft(self, request_id: str) -> None:
         self._patch(request_id, {"isDraft": True}, lambda now: now.is_draft)
+
+    def queue_builds(self, request_id: str, builds: Sequence[Check]) -> None:
+        queue_builds(self._api, self._repos, request_id, builds)
 
     def attached(self, request_id: str) -> Attached:
         """Reviewers are left out, as only their ids tell them apart."""

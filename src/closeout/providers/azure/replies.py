@@ -24,8 +24,18 @@ class Numbered(Node):
     id: int
 
 
+class Viewer(Identified):
+    subject_descriptor: str = ""
+    custom_display_name: str = ""
+
+    @property
+    def is_build_service(self) -> bool:
+        by_name = " Build Service (" in self.custom_display_name
+        return self.subject_descriptor.startswith("svc.") or by_name
+
+
 class Connection(Node):
-    authenticated_user: Identified
+    authenticated_user: Viewer
 
 
 class GitRepository(Identified):
@@ -56,6 +66,11 @@ class AuthoredCommit(Node):
     committer: Signature
 
 
+class BranchStats(Named):
+    commit: AuthoredCommit
+    ahead_count: int = 0
+
+
 class CommitRef(Node):
     commit_id: Sha
 
@@ -71,7 +86,9 @@ class Item(Node):
 class Person(Identified):
     display_name: str = ""
     unique_name: str = ""
+    descriptor: str = ""
     vote: int = 0
+    is_required: bool = False
 
     @property
     def name(self) -> str:
@@ -79,9 +96,11 @@ class Person(Identified):
 
     @property
     def is_service(self) -> bool:
+        """Whether it is a build service, a service principal or Azure DevOps itself."""
+        by_kind = self.descriptor.startswith(("svc.", "aadsp.", "s2s."))
         built_in = self.display_name.startswith("Microsoft.VisualStudio.Services")
         by_name = " Build Service" in self.display_name and "@" not in self.unique_name
-        return built_in or by_name or self.unique_name.startswith("Build\\")
+        return by_kind or built_in or by_name or self.unique_name.startswith("Build\\")
 
 
 def branch(ref: str) -> str:
@@ -115,6 +134,16 @@ class PullRequest(Node):
     last_merge_commit: CommitRef | None = None
     """The commit of its merge, which is only a trial merge until the pull request is completed."""
     reviewers: list[Person] = Field(default_factory=list)
+    supports_iterations: bool = False
+
+    def first_push(self, head: AuthoredCommit) -> "Iteration":
+        """The push that opened it, given that there has been no other."""
+        return Iteration.model_construct(
+            id=1,
+            created_date=self.creation_date,
+            author=self.created_by,
+            source_ref_commit=CommitRef.model_construct(commit_id=head.commit_id),
+        )
 
     @property
     def merged_head(self) -> str | None:
@@ -160,6 +189,10 @@ class Iteration(Numbered):
     created_date: datetime
     author: Person | None = None
     source_ref_commit: CommitRef
+
+    @property
+    def head(self) -> str:
+        return self.source_ref_commit.commit_id
 
 
 class ChangedItem(Node):
@@ -276,6 +309,7 @@ class BuildContext(Node):
 
 
 class Evaluation(Node):
+    evaluation_id: str = ""
     configuration: PolicyConfiguration
     status: str = "queued"
     started_date: datetime | None = None

@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from closeout.domain.forge.repository import ChangeRequestSummary
-from closeout.domain.gate.checks import CommitChecks
+from closeout.domain.gate.checks import Check, CommitChecks
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure import replies
-from closeout.providers.azure.checks import checks_of
+from closeout.providers.azure.checks import checks_of, unnamed
 from closeout.providers.azure.replies import Listing, PullRequest, sha_of
 from closeout.providers.azure.transport import NotFoundError, Route, Transport, endless
 from closeout.providers.wire import Named, number_of
@@ -29,6 +30,7 @@ class Repos:
     def __init__(self, api: Transport) -> None:
         self._api = api
         self._drafts: set[int] = set()
+        self._pipelines: dict[str, str] = {}
         self._last_threads: dict[int, list[replies.Thread]] = {}
 
     @cached_property
@@ -48,7 +50,7 @@ class Repos:
     def summary(self, pull: PullRequest) -> ChangeRequestSummary:
         head = pull.merged_head
         if pull.status == "active":
-            head = self.pushes(pull.pull_request_id)[-1].source_ref_commit.commit_id
+            head = self.pushes(pull.pull_request_id)[-1].head
         return pull.summary(self._api.place.repository_url, head)
 
     def pushes(self, number: int) -> list[replies.Iteration]:
@@ -129,21 +131,42 @@ class Repos:
         item = self._api.find(Route.ITEM, replies.Item, "TF401174", {"path": f"/{path}", **version})
         return self._api.blob(item.object_id) if item else None
 
-    def checks(self, request_id: str) -> CommitChecks:
+    def checks(self, request_id: str, push: replies.Iteration | None = None) -> CommitChecks:
+        """The checks of the newest push, which is the only one that policies are evaluated for."""
         number = number_of(request_id)
-        # Policies are evaluated for the newest push only.
-        push = self.pushes(number)[-1]
+        push = push or self.pushes(number)[-1]
+        evaluations = self.evaluations(number)
+        statuses = self._api.get(Route.STATUSES, Listing[replies.Status], pullRequestId=number)
+        project, draft = self._api.place.project_url, number in self._drafts
+        found = checks_of(evaluations, statuses.value, push, project, draft=draft)
+        return replace(found, checks=tuple(map(self._named, found.checks)))
+
+    def _named(self, check: Check) -> Check:
+        """A build that somebody has to queue, under its pipeline's name if it has no other."""
+        definition = check.id.removeprefix("definition:")
+        if not check.queue_id or check.name != unnamed(definition):
+            return check
+        if definition not in self._pipelines:
+            self._pipelines[definition] = check.name
+            with suppress(BlockedError, RefusedError):
+                found = self._api.get_once(Route.DEFINITION, Named, definitionId=definition)
+                self._pipelines[definition] = found.name
+        return replace(check, name=self._pipelines[definition], aliases=(check.name,))
+
+    def evaluations(self, number: int) -> list[replies.Evaluation]:
         # This is not the pull request's own artifactId.
         artifact = f"vstfs:///CodeReview/CodeReviewId/{self.repository.project.id}/{number}"
         query = {"artifactId": artifact, "includeNotApplicable": "true"}
-        evaluations = self._api.paged(Route.EVALUATIONS, Listing[replies.Evaluation], query)
-        statuses = self._api.get(Route.STATUSES, Listing[replies.Status], pullRequestId=number)
-        project, draft = self._api.place.project_url, number in self._drafts
-        return checks_of(evaluations, statuses.value, push, project, draft=draft)
+        return self._api.paged(Route.EVALUATIONS, Listing[replies.Evaluation], query)
 
     @cached_property
+    def viewer(self) -> replies.Viewer:
+        """The token's own identity."""
+        return self._api.get(Route.CONNECTION, replies.Connection).authenticated_user
+
+    @property
     def me(self) -> str:
-        return self._api.get(Route.CONNECTION, replies.Connection).authenticated_user.id
+        return self.viewer.id
 
     def labels(self, number: int) -> list[Named]:
         """Reads a pull request's labels, which the reply for a single pull request leaves out."""

@@ -72,5 +72,5 @@ class AzureStatuses:
 
     def _newest_push(self, request_id: str) -> str:
         pushes = self._repos.pushes(number_of(request_id))
-        self._iterations = {push.source_ref_commit.commit_id: push.id for push in pushes}
-        return pushes[-1].source_ref_commit.commit_id
+        self._iterations = {push.head: push.id for push in pushes}
+        return pushes[-1].head

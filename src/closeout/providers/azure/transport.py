@@ -7,14 +7,14 @@ from copy import copy
 from dataclasses import replace
 from enum import Enum
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 import requests
 from msrest.exceptions import ClientException
 
-from closeout.domain.clock import Clock
 from closeout.domain.result.errors import BlockedError, RefusedError
-from closeout.domain.text.words import sentence, shorten
-from closeout.providers.azure.client import SdkClient
+from closeout.domain.text.words import sentence
+from closeout.providers.azure.link import BadReplyError, Link, seconds_in
 from closeout.providers.azure.permissions import PermissionScope
 from closeout.providers.azure.replies import Listing
 from closeout.providers.retry import OutageError, RateLimitError, Retrier, untrusted, usable_reply
@@ -34,6 +34,7 @@ class Route(Enum):
     CONNECTION = ("00d9565f-ed9c-4a06-9a50-00e7896ccab4", "7.1-preview.1")
     REPOSITORY = ("225f7195-f9c7-4d14-ab28-a83f7ff77e1f", "7.1-preview.1")
     REFS = ("2d874a60-a811-4f62-9c9f-963a6ea0a55b", "7.1-preview.1")
+    BRANCH_STATS = ("d5b216de-d8d5-4d32-ae76-51df755b16d3", "7.1-preview.1")
     COMMIT = ("c2570c3b-5b3f-41b8-98bf-5407bfde8d58", "7.1-preview.1")
     ITEM = ("fb93c0db-47ed-4a31-8c20-47552878fb44", "7.1-preview.1")
     BLOB = ("7b28e929-2c99-405d-9c5c-6167a06e6816", "7.1-preview.1")
@@ -49,6 +50,8 @@ class Route(Enum):
     PULL_COMMITS = ("52823034-34a8-4576-922c-8d8b77e9e4c4", "7.1-preview.1")
     PULL_ITEMS = ("0a637fcc-5370-4ce8-b0e8-98091f5f9482", "7.1-preview.1")
     EVALUATIONS = ("c23ddff5-229c-4d04-a80b-0fdce9f360c8", "7.1-preview.1")
+    EVALUATION = ("46aecb7a-5d2c-4647-897b-0209505a9fe4", "7.1-preview.1")
+    DEFINITION = ("dbeaf647-6167-421a-bda9-c9327b25e2e6", "7.1-preview.7")
     TIMELINE = ("8baac422-4c6e-4de5-8532-db96d92acffa", "7.1-preview.2")
     CATEGORY = ("9b9f5734-36c8-415e-ba67-f83b45c31408", "7.1-preview.2")
     STATES = ("7c9d7a76-4a09-43e8-b5df-bd792f4ac6aa", "7.1-preview.1")
@@ -68,31 +71,23 @@ class NotFoundError(BlockedError):
     """A 404, which is also what Azure DevOps says of anything that the token may not see."""
 
 
-class _BadReplyError(Exception):
-    def __init__(self, response: requests.Response) -> None:
-        self.status, self.headers = response.status_code, response.headers
-        try:
-            self.message = shorten(response.json()["message"], 400)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            self.message = f"HTTP {self.status}"
-
-
 class Transport:
-    def __init__(self, place: PermissionScope, authorization: str, clock: Clock) -> None:
+    def __init__(self, place: PermissionScope, link: Link) -> None:
         self.place = place
-        self.retrier = Retrier("Azure DevOps", clock)
-        self._sdk = SdkClient(place.collection, authorization, self._check)
-        self._authorization = authorization
+        self.clock = link.clock
+        self.retrier = Retrier("Azure DevOps", link.clock, link.pace)
+        self._link = link
+        self._sdk = link.client(place.collection)
 
     def at(self, address: str) -> "Transport":
         """The same connection, to another of the organization's services."""
         other = copy(self)
-        other._sdk = SdkClient(address, self._authorization, self._check)
+        other._sdk = self._link.client(address)
         return other
 
     def of(self, full_name: str) -> "Transport":
         """The same connection, about the organization's repository PROJECT/NAME."""
-        project, _, name = full_name.partition("/")
+        project, _, name = map(unquote, full_name.partition("/"))
         repository = self.place.repository.model_copy(update={"project": project, "name": name})
         other = copy(self)
         other.place = replace(self.place, repository=repository)
@@ -112,9 +107,11 @@ class Transport:
     def get(self, route: Route, shape: type[T], query: Values | None = None, **ids: object) -> T:
         return self._get(route, shape, query or {}, ids)[0]
 
-    def get_once(self, route: Route, shape: type[T], **ids: object) -> T:
+    def get_once(
+        self, route: Route, shape: type[T], query: Values | None = None, **ids: object
+    ) -> T:
         """A read that no verdict depends on, and that is not worth a second try."""
-        return self.retrier.attempt(lambda: self._send_get(route, shape, {}, ids))[0]
+        return self.retrier.attempt(lambda: self._send_get(route, shape, query or {}, ids))[0]
 
     def find(
         self, route: Route, shape: type[T], absent: str, query: Values | None = None, **ids: object
@@ -187,14 +184,6 @@ class Transport:
         accept = "application/octet-stream" if route is Route.BLOB else "application/json"
         return self._sdk.call(method, route.value, values, query, body, accept)
 
-    def _check(self, response: requests.Response) -> None:
-        # The SDK takes the 203 sign-in page for success, and for a call with no result it never
-        # looks further.
-        if response.status_code == 203 or response.status_code >= 300:
-            raise _BadReplyError(response)
-        if (wait := response.headers.get("Retry-After", "")).isdecimal():
-            self.retrier.hold(int(wait))
-
     @contextmanager
     def _translated(self, route: Route, *, writing: bool) -> Iterator[None]:
         needs = "PullRequestContribute" if writing else "GenericRead"
@@ -203,7 +192,7 @@ class Transport:
         try:
             with usable_reply():
                 yield
-        except _BadReplyError as reply:
+        except BadReplyError as reply:
             raise self._failure(reply, needs) from None
         except (LookupError, TypeError):
             raise OutageError("its reply was not the JSON that was asked for") from None
@@ -212,20 +201,21 @@ class Transport:
                 raise untrusted() from None
             raise OutageError("the connection failed") from None
 
-    def _failure(self, reply: _BadReplyError, needs: str) -> Exception:
+    def _failure(self, reply: BadReplyError, needs: str) -> Exception:
         status, said = reply.status, sentence(reply.message)
         if advice := self.place.advice(said):
             return BlockedError(f"Azure DevOps refused the request: {said}", advice)
         if status == 429:
-            wait = reply.headers.get("Retry-After", "")
-            return RateLimitError(int(wait) if wait.isdecimal() else _THROTTLED_SECONDS)
+            wait = seconds_in(reply.headers, "Retry-After")
+            return RateLimitError(_THROTTLED_SECONDS if wait is None else wait)
         if status >= 500 or status == 408:
             return OutageError(f"HTTP {status}")
         if status < 400 or status == 401:
             return BlockedError(
                 f"Azure DevOps asks to sign in ({status}): the token is not accepted.",
-                "Set SYSTEM_ACCESSTOKEN to the job's token, or AZURE_DEVOPS_EXT_PAT to a personal "
-                "token with the scopes Code and Work Items (read and write).",
+                "Set SYSTEM_ACCESSTOKEN to the job's token or a fresh one from Entra, or "
+                "AZURE_DEVOPS_EXT_PAT to a personal token with the scopes Code and Work Items "
+                "(read and write).",
             )
         if status == 403:
             return BlockedError(
