@@ -92,7 +92,13 @@ def test_task_has_the_actions_inputs_and_outputs():
     action = yaml.safe_load((ROOT / "action.yml").read_text())
     inputs = {item["name"] for item in TASK["inputs"]}
 
-    assert inputs ^ set(map(camel, action["inputs"])) == {"runtime", "checkRunId"}
+    assert inputs ^ set(map(camel, action["inputs"])) == {
+        "runtime",
+        "image",
+        "wheels",
+        "serviceConnection",
+        "checkRunId",
+    }
     assert [item["name"] for item in TASK["outputVariables"]] == list(map(camel, action["outputs"]))
 
 
