@@ -59,10 +59,24 @@ class TerminalRecord(Model):
         return self
 
 
+class RunStamp(Model):
+    """When, where and for whom a gate or a finalize ran. What is not known is null."""
+
+    at: str = Field(description="In UTC, such as 2026-03-01T09:30:00Z.")
+    repository: str | None
+    workflow: str | None
+    key: str | None
+    run_id: str | None
+    url: str | None
+    author: str | None
+    agent: str | None
+
+
 class TerminalData(TerminalRecord, Data):
     """A terminal record as a command's data, with the steps for a person if there are any."""
 
     manual_action: Omitted[str] = None
+    run: Omitted[RunStamp] = None
 
     @property
     def conclusion(self) -> str:

@@ -26,6 +26,7 @@ from closeout.operations.finalize.rescue import rescue
 from closeout.operations.finalize.settling import settled
 from closeout.operations.finalize.shortfalls import caveats_of, warnings_about
 from closeout.operations.gate.conclusion import conclude
+from closeout.operations.gate.stamping import Origin
 from closeout.operations.publish.branching import Naming
 from closeout.operations.publish.delivery import checked_branch
 from closeout.operations.publish.proposal import Delivery
@@ -121,7 +122,10 @@ def _conclude(
     graded_run, missing = settled(workspace, delivery, judged, allow_no_op=request.allow_no_op)
     used = [f"verdict={evidence.verdict}", f"git.clean={str(not evidence.uncommitted).lower()}"]
     used += [f"git.head={run.head}", f"git.base={run.base.sha}"]
-    result = conclude(workspace, graded_run, used)
+    named = request.text_options
+    commits = (run.base.sha, run.head) if run.head and not is_idle else None
+    origin = Origin(named.workflow, named.key, request.branch or branch_of(workspace), commits)
+    result = conclude(workspace, graded_run, used, origin)
     data = FinalizeData(
         **dict(result.data),
         verdict=evidence.verdict,

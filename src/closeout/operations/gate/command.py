@@ -34,6 +34,7 @@ from closeout.operations.gate.judging import (
     left_pending,
 )
 from closeout.operations.gate.posting import Judges, Poster, worst
+from closeout.operations.gate.stamping import Origin
 from closeout.operations.gate.subjects import Subject
 from closeout.operations.gate.waiver import with_waiver
 from closeout.rules.engine import facts
@@ -200,4 +201,5 @@ def _plain_git(
         judge(table, Grader(workspace.policy, "gate", branch=branch)).rules,
         manual_action=context.repo.manual.review(branch or "HEAD", base.name),
     )
-    return conclude(context, graded_run, [f"git.head={head}", f"git.base={base.sha}"])
+    origin = Origin(branch=branch, commits=(base.sha, head) if head else None)
+    return conclude(context, graded_run, [f"git.head={head}", f"git.base={base.sha}"], origin)

@@ -8,9 +8,12 @@ from closeout.domain.result.data.gate import GateData
 from closeout.domain.result.envelope import Result
 from closeout.operations.context.context import Context
 from closeout.operations.gate.feedback import gather_feedback
+from closeout.operations.gate.stamping import Origin, stamp
 
 
-def conclude(context: Context, graded_run: GradedRun, evidence: list[str]) -> Result[GateData]:
+def conclude(
+    context: Context, graded_run: GradedRun, evidence: list[str], origin: Origin | None = None
+) -> Result[GateData]:
     detection, found = context.repo.detection, graded_run.change_request
     used = [f"change_requests={detection.capabilities.change_requests}", *evidence]
     if found:
@@ -27,4 +30,6 @@ def conclude(context: Context, graded_run: GradedRun, evidence: list[str]) -> Re
     feedback = gather_feedback(context, graded_run, result.data.terminal_state)
     result = replace(result, feedback=feedback)
     judged = judged_data(graded_run.rules)
-    return result.holding(GateData(**dict(result.data), **dict(judged), change_request=found))
+    run = stamp(context, origin or Origin(), graded_run.pull.summary if graded_run.pull else None)
+    stamped = result.data.model_copy(update={"run": run})
+    return result.holding(GateData(**dict(stamped), **dict(judged), change_request=found))

@@ -1,0 +1,67 @@
+"""A commit as the report reads it, and what its message tells of a pull request."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from closeout.domain.cleanup.facts import Commit
+from closeout.domain.cleanup.scope import names_of
+
+_GITHUB_MERGE = re.compile(r"Merge pull request #(\d+) from [^/\s]+/?(\S*)")
+_AZURE_MERGE = re.compile(r"Merged PR (\d+): (.*)")
+_GIT_MERGE = re.compile(r"Merge (?:branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')")
+_SQUASH = re.compile(r"\(#(\d+)\)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    sha: str
+    tree: str
+    parents: tuple[str, ...]
+    written_at: datetime
+    committed_at: datetime
+    address: str
+    name: str
+    message: str
+
+    @property
+    def names(self) -> list[str]:
+        """Its author's address and name, and then the login if the address holds one."""
+        return names_of(Commit(self.committed_at, (self.address, self.name)))
+
+    @property
+    def author(self) -> str:
+        return self.names[-1] or self.address
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0].strip()
+
+    @property
+    def identity(self) -> tuple[datetime, str]:
+        """What a rebase keeps of a commit."""
+        return self.written_at, self.subject
+
+
+class Heading(NamedTuple):
+    """What the message of a commit on the main line says of the change that it brought."""
+
+    title: str
+    body: str
+    number: str | None = None
+    branch: str | None = None
+
+
+def heading_of(commit: Logged) -> Heading:
+    """Reads the messages that GitHub, Azure Repos and git write for a merge or a squash."""
+    subject, body = commit.subject, commit.message.partition("\n")[2].strip()
+    if found := _GITHUB_MERGE.fullmatch(subject):
+        title, _, rest = body.partition("\n")
+        return Heading(title.strip() or subject, rest.strip(), found[1], found[2] or None)
+    if found := _AZURE_MERGE.fullmatch(subject):
+        return Heading(found[2], body, found[1])
+    if found := _GIT_MERGE.match(subject):
+        return Heading(subject, body, branch=found[1] or found[2])
+    found = _SQUASH.search(subject)
+    return Heading(subject, body, found[1] if found else None)
