@@ -1,7 +1,7 @@
 """Reads the change between two trees, with renames found and the contents that are wanted."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from closeout.domain.gate.diff import Diff, FileChange, Status
@@ -9,14 +9,20 @@ from closeout.domain.limits import MIB
 from closeout.domain.source.paths import is_for_tests, suffix_of
 from closeout.domain.source.words import parts_of
 from closeout.domain.work.edits import ABSENT, Version, blob_of, is_file
-from closeout.git.blobs import read_all, sizes_of
+from closeout.git.blobs import batches, read_all, sizes_of
+from closeout.git.runner import encode
 from closeout.git.trees import Trees, version
 
 LARGEST_FILE, LARGEST_DIFF = MIB, 64 * MIB
 MOST_FILES = 5000
 MOST_NEARBY = 40
 
+Counts = Callable[[str, Version, Version], bool]
+
+_MOVED_UNCHANGED = "--find-renames=100%"
+"""Finding the files that were moved unchanged takes no contents."""
 _ROW = re.compile(r":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]*)|\w)\0([^\0]*)\0")
+_ROW_OR_HEADING = re.compile(rf"{_ROW.pattern}|\w+ \w+\n")
 _FILE = re.compile(r"100\d+ blob (\w+)\t([^\0]*)\0")
 
 
@@ -42,22 +48,70 @@ class _Row(NamedTuple):
         return FileChange(self.path, self.old_path, self.status, old, new, is_read)
 
 
+class _Selection(NamedTuple):
+    """A change's files: all of them, those that count as work, and those that are to be opened."""
+
+    listed: list[_Row]
+    rows: list[_Row]
+    wanted: list[_Row]
+
+    @property
+    def blobs(self) -> Collection[str]:
+        return dict.fromkeys(blob for row in self.wanted for blob in row.blobs)
+
+
 def read_diff(
     trees: Trees,
     old: str | None,
     new: str,
-    counts: Callable[[str, Version, Version], bool],
+    counts: Counts,
     wants: Callable[[str], bool],
     obtain: Callable[[Collection[str]], None] = lambda _: None,
 ) -> Diff:
     """Only the files whose path `wants` accepts are opened. `obtain` first gets their blobs."""
-    # Finding the files that were moved unchanged takes no contents.
-    listed = _rows(trees, old or trees.empty, new, "--find-renames=100%")
+    chosen = _select(_rows(trees, old or trees.empty, new, _MOVED_UNCHANGED), counts, wants)
+    obtain(chosen.blobs)
+    return _diff(trees, new, chosen, _contents(trees, chosen.blobs), obtain)
+
+
+def read_diffs(
+    trees: Trees, pairs: Sequence[tuple[str, str]], counts: Counts, wants: Callable[[str], bool]
+) -> Iterator[Diff]:
+    """The same for many pairs of trees, with a few git processes for all of them."""
+    lines = encode("".join(f"{old} {new}\n" for old, new in pairs))
+    raw = trees.run("diff-tree", "--stdin", "-r", "-z", _MOVED_UNCHANGED, stdin=lines).raw
+    listings: list[list[_Row]] = []
+    for found in _ROW_OR_HEADING.finditer(raw.decode("utf-8", "surrogateescape")):
+        if found[1]:
+            listings[-1].append(_row(*found.groups("")))
+        else:
+            listings.append([])
+    chosen = [_select(listed, counts, wants) for listed in listings]
+    sizes = sizes_of(trees.run, {blob for each in chosen for blob in each.blobs})
+    jobs = [
+        (new, each, _affordable({blob: sizes[blob] for blob in each.blobs if blob in sizes}))
+        for (_, new), each in zip(pairs, chosen, strict=True)
+    ]
+    for batch in batches(jobs, lambda job: sum(job[2].values())):
+        read = read_all(trees.run, {blob: sizes[blob] for *_, own in batch for blob in own})
+        for new, each, own in batch:
+            yield _diff(trees, new, each, {blob: read[blob] for blob in own}, lambda _: None)
+
+
+def _select(listed: list[_Row], counts: Counts, wants: Callable[[str], bool]) -> _Selection:
     rows = [r for r in listed if counts(r.path, r.old, r.new) or counts(r.old_path, r.old, r.new)]
     wanted = _within_limit([row for row in rows if wants(row.path) or wants(row.old_path)])
-    blobs = dict.fromkeys(blob for row in wanted for blob in row.blobs)
-    obtain(blobs)
-    contents = _contents(trees, blobs)
+    return _Selection(listed, rows, wanted)
+
+
+def _diff(
+    trees: Trees,
+    new: str,
+    chosen: _Selection,
+    contents: Mapping[str, bytes],
+    obtain: Callable[[Collection[str]], None],
+) -> Diff:
+    listed, rows, wanted = chosen
     renames = _edited_renames(trees, [r for r in wanted if all(b in contents for b in r.blobs)])
     replaced = {name for row in renames for name in (row.path, row.old_path)}
     kept = sorted([*renames, *(row for row in rows if row.path not in replaced)])
@@ -96,19 +150,24 @@ def _neighbours(trees: Trees, tree: str, paths: Sequence[str], changed: set[str]
 
 def _rows(trees: Trees, old: str, new: str, renames: str) -> list[_Row]:
     listing = trees.run("diff-tree", "-r", "-z", renames, old, new).text
-    return [
-        _Row(path, old_path or path, version(old_mode, old_blob), version(new_mode, new_blob))
-        for old_mode, new_mode, old_blob, new_blob, old_path, path in _ROW.findall(listing)
-    ]
+    return [_row(*fields) for fields in _ROW.findall(listing)]
+
+
+def _row(old_mode: str, new_mode: str, old: str, new: str, old_path: str, path: str) -> _Row:
+    return _Row(path, old_path or path, version(old_mode, old), version(new_mode, new))
 
 
 def _contents(trees: Trees, blobs: Collection[str]) -> dict[str, bytes]:
+    return read_all(trees.run, _affordable(sizes_of(trees.run, blobs)))
+
+
+def _affordable(sizes: Mapping[str, int]) -> dict[str, int]:
     """The smallest come first, so that a few large files cannot use up the room."""
     room, chosen = LARGEST_DIFF, {}
-    for blob, size in sorted(sizes_of(trees.run, blobs).items(), key=lambda item: item[1]):
+    for blob, size in sorted(sizes.items(), key=lambda item: item[1]):
         if size <= min(LARGEST_FILE, room):
             chosen[blob], room = size, room - size
-    return read_all(trees.run, chosen)
+    return chosen
 
 
 def _edited_renames(trees: Trees, rows: Sequence[_Row]) -> list[_Row]:
