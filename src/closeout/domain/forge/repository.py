@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -95,6 +95,15 @@ class ChangeRequestSummary:
     """How many files it changes, from a provider whose list of files can be cut short."""
     merged_at: datetime | None = None
     merge_sha: str | None = None
+
+
+class PastPull(NamedTuple):
+    """A pull request of any state, as the report reads it."""
+
+    summary: ChangeRequestSummary
+    opened_at: datetime
+    labels: tuple[str, ...] = ()
+    by_bot: bool = False
 
 
 @dataclass(frozen=True)

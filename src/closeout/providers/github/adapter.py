@@ -28,7 +28,7 @@ from closeout.providers.github.failures import HiddenError
 from closeout.providers.github.remarks import read_remarks
 from closeout.providers.github.replies import Page
 from closeout.providers.github.transport import Transport
-from closeout.providers.protocol import CleanupProvider, Probe, StatusBoard
+from closeout.providers.protocol import Archive, CleanupProvider, Probe, StatusBoard
 from closeout.providers.publishing import Publisher
 from closeout.providers.wire import number_of
 
@@ -51,6 +51,11 @@ class GitHub:
 
         self._cleanup = self._cleanup or GitHubCleanup(self._api, self._content)
         return self._cleanup
+
+    def archive(self) -> Archive:
+        from closeout.providers.github.archive import GitHubArchive
+
+        return GitHubArchive(self._api)
 
     def statuses(self) -> StatusBoard:
         from closeout.providers.github.statuses import GitHubStatuses

@@ -1,6 +1,5 @@
 """The cleanup's reads and writes on GitHub."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from itertools import takewhile
@@ -44,7 +43,6 @@ class GitHubCleanup:
         self._node_ids: dict[str, str] = {}
         self._label_ids: dict[str, str] = {}
         self._default_branch: str | None = None
-        self._sizes: dict[str, int] = defaultdict(lambda: 100)
 
     def overview(self, policy_path: str) -> Overview:
         found = self._api.query(
@@ -164,21 +162,9 @@ class GitHubCleanup:
             return list(found)
 
         while ids:
-            found = self._shrinking(document, batch)
+            found = self._api.shrinking(document, batch)
             del ids[: len(found)]
             yield from (each for each in found if each is not None)
-
-    def _shrinking(self, kind: str, fetch: Callable[[int], T]) -> T:
-        """Fetches a page, and halves its size on each failure: GitHub ends a query after 10 s."""
-
-        def attempt() -> T:
-            try:
-                return fetch(self._sizes[kind])
-            except OutageError:
-                self._sizes[kind] = max(self._sizes[kind] // 2, 1)
-                raise
-
-        return self._api.retrier.read(attempt)
 
     def _listing(self, state: str) -> Iterator[ListedPull]:
         def page(after: str | None) -> Page[replies.ListedPull] | None:
@@ -190,7 +176,7 @@ class GitHubCleanup:
                 )
                 return found
 
-            return self._shrinking("listing", fetch)
+            return self._api.shrinking("listing", fetch)
 
         for node in self._api.rest_of(page(None), page):
             self._node_ids[str(node.number)] = node.id

@@ -1,5 +1,6 @@
 """Requests to GitHub through PyGithub, with its retries and throttles off and replies checked."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
@@ -50,6 +51,7 @@ class Transport:
     ) -> None:
         self.retrier = Retrier("GitHub", clock)
         self._clock = clock
+        self._sizes: dict[str, int] = defaultdict(lambda: 100)
         self._point_at(repository)
         self._rest = _client(api_url, token).requester
         # GraphQL's address is set apart from REST's, so it gets a client of its own.
@@ -129,6 +131,18 @@ class Transport:
             return self.query(document, at, shape, needs, **variables, after=after)
 
         return list(self.rest_of(first or fetch(None), fetch))
+
+    def shrinking(self, kind: str, fetch: Callable[[int], T]) -> T:
+        """Fetches a page, and halves its size on each failure: GitHub ends a query after 10 s."""
+
+        def attempt() -> T:
+            try:
+                return fetch(self._sizes[kind])
+            except OutageError:
+                self._sizes[kind] = max(self._sizes[kind] // 2, 1)
+                raise
+
+        return self.retrier.read(attempt)
 
     def rest_of(self, page: Page[T] | None, fetch: Callable[[str], Page[T] | None]) -> Iterator[T]:
         seen: set[str | None] = {None}

@@ -29,7 +29,7 @@ from closeout.providers.memory.cleanup import MemoryCleanup
 from closeout.providers.memory.publishing import MemoryPublisher
 from closeout.providers.memory.statuses import MemoryStatuses
 from closeout.providers.memory.world import VIEWER, Item, Pull, World, account
-from closeout.providers.protocol import CleanupProvider, Probe, StatusBoard
+from closeout.providers.protocol import Archive, CleanupProvider, Probe, StatusBoard
 from closeout.providers.publishing import Publisher
 
 
@@ -42,6 +42,11 @@ class MemoryProvider:
 
     def cleanup(self) -> CleanupProvider:
         return MemoryCleanup(self._world)
+
+    def archive(self) -> Archive:
+        from closeout.providers.memory.archive import MemoryArchive
+
+        return MemoryArchive(self._world)
 
     def statuses(self) -> StatusBoard:
         return MemoryStatuses(self._world)
