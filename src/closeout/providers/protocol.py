@@ -27,6 +27,7 @@ from closeout.domain.forge.repository import (
     ChangeRequestSummary,
     ItemDraft,
     LabelHistory,
+    PastPull,
     Proposal,
     TrackingItem,
 )
@@ -106,6 +107,14 @@ class CleanupProvider(CleanupSource, Protocol):
         ...
 
 
+class Archive(Protocol):
+    """The pull requests of every state, for the report."""
+
+    def pulls(self, base: str | None, since: datetime | None, most: int) -> Iterator[PastPull]:
+        """The newest of those that were opened since then, each with its whole description."""
+        ...
+
+
 class StatusBoard(Protocol):
     """Where the gate's status is kept: on a commit, or on one push of a pull request.
 
@@ -139,6 +148,8 @@ class Provider(Protocol):
     """What the text of a `Proposal` and of an `ItemDraft` has to fit, marker included."""
 
     def cleanup(self) -> CleanupProvider: ...
+
+    def archive(self) -> Archive: ...
 
     def statuses(self) -> StatusBoard: ...
 

@@ -29,7 +29,7 @@ from closeout.providers.azure.statuses import AzureStatuses
 from closeout.providers.azure.transport import Route, Transport
 from closeout.providers.azure.waivers import waiver_comments
 from closeout.providers.fitting import Limit, TextLimits, fit_markdown, utf16_units
-from closeout.providers.protocol import CleanupProvider, Probe, StatusBoard
+from closeout.providers.protocol import Archive, CleanupProvider, Probe, StatusBoard
 from closeout.providers.publishing import Publisher
 from closeout.providers.wire import number_of
 
@@ -54,6 +54,11 @@ class AzureDevOps:
 
     def cleanup(self) -> CleanupProvider:
         return self._cleanup
+
+    def archive(self) -> Archive:
+        from closeout.providers.azure.archive import AzureArchive
+
+        return AzureArchive(self._api, self._repos)
 
     def statuses(self) -> StatusBoard:
         return self._statuses
