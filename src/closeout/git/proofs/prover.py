@@ -50,6 +50,14 @@ class Prover:
         self._mainlines: dict[str, Mainline] = {}
 
     @property
+    def store(self) -> Store:
+        """The repository that holds what was fetched, for a caller that reads more of it."""
+        return self._store
+
+    def why_missing(self, commit: str) -> str:
+        return self._fetcher.why_missing(commit)
+
+    @property
     def unreachable(self) -> str | None:
         """git's reason, if the last `fetch` failed through the remote's own fault."""
         return self._fetcher.unreachable

@@ -105,6 +105,11 @@ class Store:
         if checkout and (offline or _is_complete(checkout)):
             self._borrow(checkout)
 
+    @property
+    def bound_git(self) -> Git:
+        """A git that works in this repository, and that can be handed to another process."""
+        return self.git.using(self._env)
+
     def attempt(self, *args: str, lines: Iterable[str] = (), stdin: bytes = b"") -> Output:
         stdin += encode("".join(f"{line}\n" for line in lines))
         return self.git.attempt(*args, stdin=stdin, env=self._env)

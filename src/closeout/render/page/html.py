@@ -1,0 +1,91 @@
+"""Fills the page's template. Jinja escapes every value that goes into it."""
+
+import base64
+import hashlib
+import re
+from collections import Counter
+from functools import partial
+from importlib.resources import files
+from itertools import groupby
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from closeout import __version__
+from closeout.domain.report.trend import run_groups
+from closeout.domain.result.data.report import OUTCOMES, ReportData
+from closeout.domain.text.markdown import CONTROL
+from closeout.render import story
+from closeout.render.page.notes import notes_of, web_address
+from closeout.render.page.weeks import chart_of
+from closeout.rules.registry import RULES
+
+_RATE = re.compile(r"([\d,]+ of [\d,]+ \([\d.]+%\)|[\d,]+ (?:changed nothing|\w+ reverted))")
+_CODE = re.compile(r"`([^`]+)`")
+_FATES = {
+    "clean": "merged with no finding",
+    "flagged": "merged with findings",
+    "lost": "empty, reverted or not merged",
+    "open": "open",
+    "unread": "not read",
+}
+_MOST_UNREAD = 200
+
+
+def page(data: ReportData) -> str:
+    """The whole page. Its policy lets the browser load nothing, and run only its own script."""
+    jinja = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    jinja.filters |= {"number": "{:,}".format, "duration": story.duration, "web": web_address}
+    jinja.filters["stressed"] = partial(_marked, _RATE, Markup("<b>{}</b>"))
+    jinja.filters["coded"] = partial(_marked, _CODE, Markup("<code>{}</code>"))
+    groups = story.groups(data)
+    notes, script = list(notes_of(data.changes)), _asset("filters.js")
+    unread = [(gap.subject, gap.reason) for gap in data.unread]
+    unread += [(f"{c.name} {u.path}", u.reason) for c in data.changes for u in c.unread]
+    return jinja.from_string(_asset("report.html")).render(
+        data=data,
+        story=story,
+        version=__version__,
+        groups=groups,
+        outcomes={outcome: outcome.replace("-", " ") for outcome in OUTCOMES},
+        is_timed=any(tally.median_hours_to_merge is not None for _, tally in groups),
+        has_commits=any(row.source == "commits" for row in data.repositories),
+        chart=chart_of(data.changes),
+        fates=_FATES,
+        summaries={rule.id: rule.summary for rule in RULES},
+        noted=[list(its) for _, its in groupby(notes, lambda note: id(note.change))],
+        note_count=len(notes),
+        filters={
+            "agent": Counter(note.who for note in notes),
+            "kind": Counter(note.kind for note in notes),
+            "repository": Counter(note.change.repository for note in notes),
+        },
+        runs=run_groups(data.runs.envelopes if data.runs else []),
+        unread=unread[:_MOST_UNREAD],
+        more_unread=len(unread[_MOST_UNREAD:]),
+        style=Markup(_asset("style.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _marked(pattern: re.Pattern[str], element: Markup, text: str) -> Markup:
+    """The text, escaped, with what the pattern captures inside an element."""
+    parts = enumerate(pattern.split(CONTROL.sub(" ", text)))
+    return Markup().join(element.format(part) if n % 2 else part for n, part in parts)
+
+
+def _visible(value: object) -> object:
+    """Control characters could turn the text around them back to front."""
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return CONTROL.sub(" ", str(value)) if is_text else value
