@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from closeout.domain.gate.diff import Diff, FileChange, Status
 from closeout.domain.limits import MIB
+from closeout.domain.result.errors import CloseoutError
 from closeout.domain.source.paths import is_for_tests, suffix_of
 from closeout.domain.source.words import parts_of
 from closeout.domain.work.edits import ABSENT, Version, blob_of, is_file
@@ -79,13 +80,15 @@ def read_diffs(
 ) -> Iterator[Diff]:
     """The same for many pairs of trees, with a few git processes for all of them."""
     lines = encode("".join(f"{old} {new}\n" for old, new in pairs))
-    raw = trees.run("diff-tree", "--stdin", "-r", "-z", _MOVED_UNCHANGED, stdin=lines).raw
+    output = trees.run("diff-tree", "--stdin", "-r", "-z", _MOVED_UNCHANGED, stdin=lines)
     listings: list[list[_Row]] = []
-    for found in _ROW_OR_HEADING.finditer(raw.decode("utf-8", "surrogateescape")):
+    for found in _ROW_OR_HEADING.finditer(output.raw.decode("utf-8", "surrogateescape")):
         if found[1]:
             listings[-1].append(_row(*found.groups("")))
         else:
             listings.append([])
+    if len(listings) < len(pairs):  # git skips a pair with a missing tree, and goes on.
+        raise CloseoutError("git lacks the folders of a commit.", "Make a full clone.")
     chosen = [_select(listed, counts, wants) for listed in listings]
     sizes = sizes_of(trees.run, {blob for each in chosen for blob in each.blobs})
     jobs = [

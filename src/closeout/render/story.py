@@ -44,15 +44,18 @@ def groups(data: ReportData) -> list[tuple[str, Tally]]:
     return [each for each in (*named, ("other bots", data.other_bots)) if each[1].changes]
 
 
-def scope(data: ReportData) -> str:
-    """What the report covers, such as `200 pull requests of acme/widgets`."""
-    sources = {row.source for row in data.repositories}
-    noun = "pull request" if sources == {"pull-requests"} else "change"
+def place(data: ReportData) -> str:
     names = [row.repository for row in data.repositories]
-    place = names[0] if len(names) == 1 else f"{len(names):,} repositories"
+    return names[0] if len(names) == 1 else f"{len(names):,} repositories"
+
+
+def scope(data: ReportData, of: str = "") -> str:
+    """What the report covers, such as `200 pull requests, from 2026-01-05 to 2026-03-01`."""
+    sources = {row.source for row in data.repositories}
+    what = many(len(data.changes), "pull request" if sources == {"pull-requests"} else "change")
     days = sorted({change.at[:10] for change in data.changes})
-    when = f", from {days[0]} to {days[-1]}" if len(days) > 1 else f", on {days[0]}" if days else ""
-    return f"{many(len(data.changes), noun)} of {place}{when}"
+    when = f", from {days[0]} to {days[-1]}" if days[1:] else f", on {days[0]}" if days else ""
+    return f"{what}{of and ' of '}{of}{when}"
 
 
 def headlines(data: ReportData) -> list[Fact]:

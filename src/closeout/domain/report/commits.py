@@ -52,6 +52,11 @@ class Heading(NamedTuple):
     number: str | None = None
     branch: str | None = None
 
+    @property
+    def is_described(self) -> bool:
+        """Whether the body describes the change. A squash's list of commits tells of drafts too."""
+        return bool(self.body) and not (self.number and self.body.startswith("* "))
+
 
 def heading_of(commit: Logged) -> Heading:
     """Reads the messages that GitHub, Azure Repos and git write for a merge or a squash."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from datetime import timedelta
 
 from closeout.domain.report.landings import Landing
 
@@ -12,6 +13,9 @@ _PULL = re.compile(r"^Reverts (?:[\w.-]+/[\w.-]+)?[#!](\d+)", re.MULTILINE)
 _QUOTED = re.compile(r'Revert "(.*)"')
 _NUMBER = re.compile(r"[#!](\d+)")
 _SUFFIX = re.compile(r" \(#\d+\)$")
+_UNDOING = re.compile(r"\b(?:revert|roll(?:ed|s)? ?back|undo|back(?:ed|s)? out)", re.IGNORECASE)
+_RELEASING = re.compile(r"\b(?:bump|release|version)", re.IGNORECASE)
+_SOON = timedelta(days=30)
 
 Mirror = tuple[Hashable, Hashable]
 """What identifies a change, and what would identify its exact opposite."""
@@ -42,6 +46,15 @@ def mirrored_targets(mirrors: Mapping[int, Mirror]) -> dict[int, int]:
             found[place] = known[opposite]
         known[change] = place
     return found
+
+
+def is_taking_back(opposite: Landing, change: Landing) -> bool:
+    """Whether a change's exact opposite is a revert.
+
+    One that does not say so may be a version that moves on, or a workaround that has had its day.
+    """
+    title, gap = opposite.heading.title, opposite.last.committed_at - change.last.committed_at
+    return bool(_UNDOING.search(title)) or (gap <= _SOON and not _RELEASING.search(title))
 
 
 def with_an_opposite(mirrors: Mapping[int, Mirror]) -> list[int]:

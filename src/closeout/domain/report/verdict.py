@@ -27,9 +27,10 @@ def _advice(data: ReportData) -> str:
         if not data.repositories:
             return "Nothing is needed: this run covers no repository."
         return "No change lies in this range. Check --base, or widen --since."
-    quiet = [
-        row.rule for row in data.rules if row.level == "warn" and row.judged and not row.blocked
-    ]
+    # A rule that saw only the few changes with a description has shown too little.
+    most = max((row.judged for row in data.rules), default=0)
+    tried = (row for row in data.rules if row.judged and 2 * row.judged > most)
+    quiet = [row.rule for row in tried if row.level == "warn" and not row.blocked]
     advice = ["Read the findings before you set a rule to fail."] * any(
         r.blocked for r in data.rules
     )

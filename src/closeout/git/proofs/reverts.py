@@ -1,7 +1,7 @@
 """Finds the changes on a main line that a later one took back."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from closeout.domain.report import reverts
@@ -18,7 +18,7 @@ _AT_ONCE = 500
 class Reverts:
     """A change is reverted if a later one undoes just its edits, or names it and undoes some.
 
-    The cleanup's proof has the last word, unless each file is back as it was to the byte.
+    The cleanup's proof checks each such pair, unless every file is back as it was to the byte.
     """
 
     def __init__(self, prover: Prover, landings: Sequence[Landing]) -> None:
@@ -45,7 +45,8 @@ class Reverts:
         likely = reverts.mirrored_targets(dict(self._by_lines(reverts.with_an_opposite(by_sizes))))
         targets = reverts.named_targets(self._landings)
         for place, target in (likely | exact).items():
-            targets.setdefault(place, []).append(target)
+            if reverts.is_taking_back(self._landings[place], self._landings[target]):
+                targets.setdefault(place, []).append(target)
         undone = reverts.standing(targets, lambda a, b: exact.get(a) == b or self._undoes(a, b))
         return {self._landings[a].last.sha: self._landings[b].last.sha for a, b in undone.items()}
 
@@ -57,8 +58,12 @@ class Reverts:
         if effect is None:
             self.unproved.append(change)
             return False
-        (touched,) = self._store.diffs([self._steps[place]]).values()
-        return effect.reverted and not touched.keys().isdisjoint(effect.paths)
+        diffs = self._store.diffs([self._steps[place], self._steps[target]])
+        taken, made = diffs[self._steps[place]], diffs[self._steps[target]]
+        if taken.keys().isdisjoint(made):
+            return False
+        # The proof takes lines that go, beside any new one, for an edit. Here a message says more.
+        return effect.reverted or _drops_most(self._store, made, taken)
 
     def _read(self, places: Sequence[int]) -> Iterator[tuple[dict[int, Diff], dict[str, int]]]:
         """These landings' changes and the sizes of their files, a batch at a time."""
@@ -94,18 +99,39 @@ def _edited_lines(
     store: Store, diffs: Mapping[int, Diff], sizes: Mapping[str, int]
 ) -> dict[Pair, Mirror]:
     """For each edit of a readable file, hashes of the lines that it lost and that it gained."""
+    entries = (entry for diff in diffs.values() for entry in diff.values())
+    return {
+        pair: (hash(frozenset(lost.items())), hash(frozenset(gained.items())))
+        for pair, lost, gained in _edits(store, entries, sizes)
+        if lost or gained  # Lines that only moved say nothing of which way they went.
+    }
+
+
+def _drops_most(store: Store, made: Diff, taken: Diff) -> bool:
+    """Whether `taken` removes most of the lines that `made` added to the files that it edited."""
+    entries = [*made.values(), *(taken[path] for path in made if path in taken)]
+    sizes = sizes_of(store.run, {blob for entry in entries for blob in entry.blobs})
+    edits = {pair: (lost, gained) for pair, lost, gained in _edits(store, entries, sizes)}
+    added = dropped = 0
+    for path, entry in made.items():
+        if entry.blobs in edits:
+            gained = edits[entry.blobs][1]
+            added += gained.total()
+            if path in taken and taken[path].blobs in edits:
+                dropped += (gained & edits[taken[path].blobs][0]).total()
+    return 2 * dropped > added
+
+
+def _edits(
+    store: Store, entries: Iterable[DiffEntry], sizes: Mapping[str, int]
+) -> Iterator[tuple[Pair, Counter[bytes], Counter[bytes]]]:
+    """The blobs of each edit of a readable file, with the lines that it lost and gained."""
     pairs = {
         entry.blobs
-        for diff in diffs.values()
-        for entry in diff.values()
+        for entry in entries
         if FILE_MODES.issuperset(entry.modes)
         and all(sizes.get(blob, LARGEST_FILE) < LARGEST_FILE for blob in entry.blobs)
     }
-    found: dict[Pair, Mirror] = {}
     for pair, texts in zip(pairs, store.contents([*pairs]), strict=True):
-        old, new = (Counter(text.splitlines()).items() for text in texts)
-        before, after = Counter(dict(old - new)), Counter(dict(new - old))
-        if before or after:  # Lines that only moved say nothing of which way they went.
-            lost, gained = before - after, after - before
-            found[pair] = hash(frozenset(lost.items())), hash(frozenset(gained.items()))
-    return found
+        old, new = (Counter(text.splitlines()) for text in texts)
+        yield pair, old - new, new - old

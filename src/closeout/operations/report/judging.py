@@ -48,6 +48,8 @@ class Case:
     """The tree that it forked from, and its own."""
     labels: tuple[str, ...] = ()
     changes_base: bool | None = None
+    is_described: bool = True
+    """Whether its description is known. Without one, the rules that read it are not run."""
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,11 @@ class _Judge:
         table = readers.of_nothing("The report does not read this.")
         table |= {
             facts.WORK: lambda: self._work(pull, diff),
-            facts.DESCRIPTION: lambda: read_description(summary.body),
-            facts.CHANGED_PATHS: lambda: facts.ChangedPaths(diff.paths),
             facts.DIFF: lambda: diff,
         }
+        if case.is_described:
+            table[facts.DESCRIPTION] = lambda: read_description(summary.body)
+            table[facts.CHANGED_PATHS] = lambda: facts.ChangedPaths(diff.paths)
         rules = judge(table, Grader.of_pull_request(self._policy, "gate", pull)).rules
         data = judged_data(rules)
         broken = [

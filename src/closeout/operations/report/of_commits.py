@@ -67,7 +67,10 @@ def read_commits(
         case = _case(landing, past, base or "the base", start) if start else None
         reading.entries.append(Entry(past, case, None if case else _CUT))
     if lacks_files:
-        reading.gaps.append("The clone is partial. Make a full one, or leave out --offline.")
+        reading.gaps.append(
+            "The clone is partial, and a change or a policy that it lacks is not read. "
+            "Make a full clone, or leave out --offline."
+        )
     return reading
 
 
@@ -129,4 +132,4 @@ def _case(landing: Landing, past: Past, base: str, start: str) -> Case:
         head_sha=past.commit,
     )
     summary = ChangeRequestSummary(ref, past.title, landing.heading.body, past.author)
-    return Case(summary, (start, landing.last.tree))
+    return Case(summary, (start, landing.last.tree), is_described=landing.heading.is_described)

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from functools import partial
 from importlib.resources import files
-from itertools import groupby
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
@@ -16,19 +15,20 @@ from closeout.domain.report.trend import run_groups
 from closeout.domain.result.data.report import OUTCOMES, ReportData
 from closeout.domain.text.markdown import CONTROL
 from closeout.render import story
-from closeout.render.page.notes import notes_of, web_address
+from closeout.render.page.notes import noted_changes, web_address
 from closeout.render.page.weeks import chart_of
 from closeout.rules.registry import RULES
 
 _RATE = re.compile(r"([\d,]+ of [\d,]+ \([\d.]+%\)|[\d,]+ (?:changed nothing|\w+ reverted))")
 _CODE = re.compile(r"`([^`]+)`")
 _FATES = {
-    "clean": "merged with no finding",
-    "flagged": "merged with findings",
     "lost": "empty, reverted or not merged",
-    "open": "open",
+    "flagged": "merged with findings",
+    "clean": "merged with no finding",
     "unread": "not read",
+    "open": "open",
 }
+"""From the foot of a column up, so that what went wrong stands on the axis."""
 _MOST_UNREAD = 200
 
 
@@ -45,7 +45,7 @@ def page(data: ReportData) -> str:
     jinja.filters["stressed"] = partial(_marked, _RATE, Markup("<b>{}</b>"))
     jinja.filters["coded"] = partial(_marked, _CODE, Markup("<code>{}</code>"))
     groups = story.groups(data)
-    notes, script = list(notes_of(data.changes)), _asset("filters.js")
+    noted, script = noted_changes(data.changes), _asset("filters.js")
     unread = [(gap.subject, gap.reason) for gap in data.unread]
     unread += [(f"{c.name} {u.path}", u.reason) for c in data.changes for u in c.unread]
     return jinja.from_string(_asset("report.html")).render(
@@ -59,12 +59,11 @@ def page(data: ReportData) -> str:
         chart=chart_of(data.changes),
         fates=_FATES,
         summaries={rule.id: rule.summary for rule in RULES},
-        noted=[list(its) for _, its in groupby(notes, lambda note: id(note.change))],
-        note_count=len(notes),
+        noted=noted,
         filters={
-            "agent": Counter(note.who for note in notes),
-            "kind": Counter(note.kind for note in notes),
-            "repository": Counter(note.change.repository for note in notes),
+            "agent": Counter(its[0].who for its in noted),
+            "kind": Counter(kind for its in noted for kind in {note.kind for note in its}),
+            "repository": Counter(its[0].change.repository for its in noted),
         },
         runs=run_groups(data.runs.envelopes if data.runs else []),
         unread=unread[:_MOST_UNREAD],

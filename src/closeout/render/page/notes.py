@@ -24,19 +24,23 @@ class Note(NamedTuple):
         return self.change.agent or ("other bots" if self.change.by_bot else "people")
 
 
-def notes_of(changes: Sequence[ChangeRow]) -> Iterator[Note]:
-    """Newest first."""
-    for change in sorted(changes, key=lambda change: change.at, reverse=True):
-        told = {finding.rule for finding in change.findings}
-        if change.outcome in _OF_OUTCOME:
-            told.add("work")
-            yield Note(change, change.outcome, _OF_OUTCOME[change.outcome])
-        if change.reverted_by:
-            yield Note(change, "reverted", f"Commit {change.reverted_by[:7]} took it back.")
-        for finding in change.findings:
-            place = ":".join(map(str, filter(None, (finding.path, finding.line))))
-            yield Note(change, finding.kind, finding.message, place)
-        yield from (Note(change, b.rule, b.detail) for b in change.broken if b.rule not in told)
+def noted_changes(changes: Sequence[ChangeRow]) -> list[list[Note]]:
+    """The notes of each change that has any, newest first."""
+    newest = sorted(changes, key=lambda change: change.at, reverse=True)
+    return [notes for change in newest if (notes := list(_notes_of(change)))]
+
+
+def _notes_of(change: ChangeRow) -> Iterator[Note]:
+    told = {finding.rule for finding in change.findings}
+    if change.outcome in _OF_OUTCOME:
+        told.add("work")
+        yield Note(change, change.outcome, _OF_OUTCOME[change.outcome])
+    if change.reverted_by:
+        yield Note(change, "reverted", f"Commit {change.reverted_by[:7]} took it back.")
+    for finding in change.findings:
+        place = ":".join(map(str, filter(None, (finding.path, finding.line))))
+        yield Note(change, finding.kind, finding.message, place)
+    yield from (Note(change, b.rule, b.detail) for b in change.broken if b.rule not in told)
 
 
 def web_address(url: str | None) -> str | None:

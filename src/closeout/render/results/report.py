@@ -6,7 +6,7 @@ from closeout.domain.result.envelope import ProviderName
 from closeout.domain.text.words import shorten
 from closeout.render import story
 from closeout.render.details import Details, renderer
-from closeout.render.page.notes import Note, notes_of, web_address
+from closeout.render.page.notes import noted_changes, web_address
 from closeout.render.tables import MOST_ROWS, Row, Table, more_rows
 
 _MOST_NOTED = 10
@@ -17,7 +17,7 @@ _LONGEST_TITLE, _LONGEST_MESSAGE = 60, 200
 def _report(data: ReportData, _: ProviderName) -> Details:
     files = [(label, name) for label, name in (("Page", data.html), ("CSV", data.csv)) if name]
     return Details(
-        f"Read {story.scope(data)}.",
+        f"Read {story.scope(data, story.place(data))}.",
         facts=[*story.headlines(data), *files],
         tables=[_agents(data), _rules(data), _notes(data), _runs(data)],
     )
@@ -58,10 +58,8 @@ def _rules(data: ReportData) -> Table:
 
 def _notes(data: ReportData) -> Table:
     """The newest changes that have something to look at, each with its first such thing."""
-    first: dict[int, Note] = {}
-    for note in notes_of(data.changes):
-        first.setdefault(id(note.change), note)
-    shown, many = list(first.values())[:_MOST_NOTED], len(data.repositories) > 1
+    first = [notes[0] for notes in noted_changes(data.changes)]
+    shown, many = first[:_MOST_NOTED], len(data.repositories) > 1
     rows: list[Row] = [
         (
             f"{note.change.repository} {note.change.name}" if many else note.change.name,
@@ -77,7 +75,7 @@ def _notes(data: ReportData) -> Table:
     rows += more_rows(len(first) - len(shown), 5)
     links = tuple(web_address(note.change.url) or "" for note in shown)
     headings = ("Change", "Kind", "Who", "Title", "Detail")
-    return Table(headings, rows, links, caption="Newest findings", long_columns=1)
+    return Table(headings, rows, links, caption="Newest findings and losses", long_columns=1)
 
 
 def _runs(data: ReportData) -> Table:
