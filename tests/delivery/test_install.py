@@ -12,10 +12,9 @@ from support.tools import ROOT, documented, install, offline, sh
 
 @pytest.fixture
 def clone(tmp_path):
-    """The files as they are now, in a repository whose last commit adds the source."""
+    """The files as they are now, in a repository of their own."""
     repo = Repo(tmp_path / "closeout")
     Repo(tmp_path).git("init", repo.path)
-    repo.commit()
     listed = Repo(ROOT).git("ls-files", "--cached", "--others", "--exclude-standard")
     for name in filter(lambda name: (ROOT / name).exists(), listed.splitlines()):
         (repo.path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -25,14 +24,16 @@ def clone(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["clone", "wheel", "git URL"])
-def test_last_commit_is_judged_with_no_token(clone, wheels, tmp_path, request, source):
-    program, *args = shlex.split(documented("sh")[0].splitlines()[0], comments=True)
-    if source == "wheel":
+def test_first_command_makes_a_page_with_no_token(clone, wheels, origin, tmp_path, request, source):
+    program, *args = shlex.split(documented("sh")[0], comments=True)
+    if source == "clone":
+        program = clone / "scripts/run"
+    elif source == "wheel":
         program = request.getfixturevalue("installed")
-    elif source == "git URL":
+    else:
         program = install(f"git+{clone.as_uri()}", tmp_path, wheels)
 
-    env = offline(tmp_path, wheels)
-    envelope = json.loads(sh(program, *args, "--format=json", cwd=clone, env=env))
-    assert envelope["data"]["verdict"] == "WORK_VERIFIED"
-    assert envelope["data"]["evidence"][-1]["finding"] == "none"
+    own, env = origin.clone().path, offline(tmp_path, wheels)
+    envelope = json.loads(sh(program, *args, "--format=json", cwd=own, env=env))
+    assert [change["outcome"] for change in envelope["data"]["changes"]] == ["merged"] * 3
+    assert "3 changes" in (own / "report.html").read_text(encoding="utf-8")

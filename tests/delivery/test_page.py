@@ -78,6 +78,10 @@ def test_filters(show):
     assert listed(page) == ["#4", "#3", "#2", "#1"]
     assert page.get_by_role("link", name="#2").get_attribute("href") == CHANGES[1].url
 
+    assert page.locator("#repositories tbody tr").first.locator("td").all_inner_texts() == [
+        *("2 of 2 (100%)", "2 of 2 (100%)", "0 of 2 (0%)")
+    ]
+
     page.select_option("#agent", "claude")
     assert listed(page) == ["#3", "#1"]
     page.select_option("#kind", "stub")

@@ -39,7 +39,7 @@ def change(number, outcome="merged", agent=None, kinds=(), repository="acme/widg
     return ChangeRow.model_validate(fields | others)
 
 
-def report(changes, at="2026-06-01T00:00:00Z", shard=None, names=(), gaps=(), **repository):
+def report(changes, at="2027-06-01T00:00:00Z", shard=None, names=(), gaps=(), **repository):
     usual = {"status": "Succeeded", "source": "pull-requests", "levels": LEVELS} | repository
     rows = [
         RepositoryRow(repository=name, url=f"https://forge.invalid/{name}", **usual)

@@ -71,7 +71,7 @@ def test_combining_keeps_the_newest_row_and_names_the_missing_shards():
     gap = Gap(kind="repository", subject="acme/b", reason="Hidden.")
     blocked = report([], shard="3/4", names=["acme/b"], gaps=[gap], status="BlockedManualProvider")
     first = report([change(1, "open"), change(2)], shard="1/4")
-    again = report([change(1, commit="e" * 40)], at="2026-06-02T00:00:00Z", shard="1/4")
+    again = report([change(1, commit="e" * 40)], at="2027-06-02T00:00:00Z", shard="1/4")
     retried = report([change(3, repository="acme/b")], at="2026-05-01T00:00:00Z", shard="3/4")
 
     found = combined([again, blocked, first, first])

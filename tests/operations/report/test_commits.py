@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from closeout.domain.secrets.masking import basic_credentials
-from closeout.operations.report import workers
+from closeout.operations.report import judging, workers
 from support.history import BY_CLAUDE, COPILOT, DEPENDABOT, History
 from support.repos import Repo
 from support.running import HOSTILE, log_commands
@@ -93,6 +93,14 @@ def test_workers_agree_with_one_process_and_import_nothing_of_the_checkout(
 
     assert report()["changes"] == alone
     assert "PYTHONSAFEPATH" not in os.environ
+
+
+def test_rule_that_crashes_costs_one_change(report, monkeypatch):
+    monkeypatch.setattr(judging, "read_description", lambda body: 1 / 0)
+    ran = report("--last=3")
+
+    assert [bool(change["passed"]) for change in ran["changes"]] == [False, True, True]
+    assert "ZeroDivisionError" in ran["unread"][0]["reason"]
 
 
 def test_range_config_and_files(report, tmp_path):

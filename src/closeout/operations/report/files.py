@@ -10,9 +10,11 @@ from closeout.domain.report.tallies import Gathered
 from closeout.domain.result.data.report import Gap, SavedRun
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.text.moments import stamp_of
+from closeout.domain.text.words import shorten
 from closeout.operations.context.context import Context
 
 _LARGEST_REPORT = 4 * LARGEST_INPUT
+_LONGEST_REASON = 200
 
 
 def read_runs(
@@ -30,7 +32,9 @@ def read_runs(
         try:
             runs.append(read_run(context.read_text(str(file)), name))
         except CloseoutError as error:
-            gaps.append(Gap(kind="envelope", subject=name, reason=error.message))
+            gaps.append(
+                Gap(kind="envelope", subject=name, reason=shorten(error.message, _LONGEST_REASON))
+            )
     if not files:
         context.warn(f"{folder} holds no .json file. If it holds archives, unpack them.")
     start = stamp_of(since) if since else ""

@@ -91,11 +91,20 @@ class _Judge:
         pairs, done = [case.trees for case in cases], 0
         try:
             for diff in read_diffs(self._trees, pairs, self._scope.counts, is_read_by_a_rule):
-                yield self._one(cases[done], diff)
+                yield self._guarded(cases[done], diff)
                 done += 1
         except CloseoutError as error:
             for case in cases[done:]:
                 yield from self.all([case]) if len(cases) > 1 else [error.message]
+
+    def _guarded(self, case: Case, diff: Diff) -> Verdict:
+        """A change that trips a rule up is listed as unread, and does not cost the whole report."""
+        try:
+            return self._one(case, diff)
+        except CloseoutError as error:
+            return error.message
+        except Exception as error:
+            return f"A rule failed on it, with {type(error).__name__}: {shorten(str(error), 200)}."
 
     def _one(self, case: Case, diff: Diff) -> Verdict:
         if self._lacks_files and any(

@@ -3,7 +3,8 @@
 import base64
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from datetime import date
 from functools import partial
 from importlib.resources import files
 
@@ -11,8 +12,9 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from closeout import __version__
+from closeout.domain.report.tallies import tally
 from closeout.domain.report.trend import run_groups
-from closeout.domain.result.data.report import OUTCOMES, ReportData
+from closeout.domain.result.data.report import OUTCOMES, ReportData, RepositoryRow, Tally
 from closeout.domain.text.markdown import CONTROL
 from closeout.render import story
 from closeout.render.page.notes import noted_changes, web_address
@@ -20,6 +22,7 @@ from closeout.render.page.weeks import chart_of
 from closeout.rules.registry import RULES
 
 _RATE = re.compile(r"([\d,]+ of [\d,]+ \([\d.]+%\)|[\d,]+ (?:changed nothing|\w+ reverted))")
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d)")
 _CODE = re.compile(r"`([^`]+)`")
 _FATES = {
     "lost": "empty, reverted or not merged",
@@ -43,6 +46,7 @@ def page(data: ReportData) -> str:
     )
     jinja.filters |= {"number": "{:,}".format, "duration": story.duration, "web": web_address}
     jinja.filters["stressed"] = partial(_marked, _RATE, Markup("<b>{}</b>"))
+    jinja.filters["dated"] = partial(_marked, _DATE, Markup("<time>{}</time>"))
     jinja.filters["coded"] = partial(_marked, _CODE, Markup("<code>{}</code>"))
     groups = story.groups(data)
     noted, script = noted_changes(data.changes), _asset("filters.js")
@@ -54,10 +58,11 @@ def page(data: ReportData) -> str:
         version=__version__,
         groups=groups,
         outcomes={outcome: outcome.replace("-", " ") for outcome in OUTCOMES},
-        is_timed=any(tally.median_hours_to_merge is not None for _, tally in groups),
+        is_timed=any(counts.median_hours_to_merge is not None for _, counts in groups),
         has_commits=any(row.source == "commits" for row in data.repositories),
-        chart=chart_of(data.changes),
+        chart=chart_of(data.changes, date.fromisoformat(data.at[:10])),
         fates=_FATES,
+        repositories=_by_repository(data) if len(data.repositories) > 1 else [],
         summaries={rule.id: rule.summary for rule in RULES},
         noted=noted,
         filters={
@@ -72,6 +77,16 @@ def page(data: ReportData) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _by_repository(data: ReportData) -> list[tuple[RepositoryRow, Tally, int]]:
+    """Each repository with its counts and the number of agents' changes, most of those first."""
+    changes = defaultdict(list)
+    for change in data.changes:
+        changes[change.repository].append(change)
+    of_agents = Counter(change.repository for change in data.changes if change.agent)
+    rows = sorted(data.repositories, key=lambda row: -of_agents[row.repository])
+    return [(row, tally(changes[row.repository]), of_agents[row.repository]) for row in rows]
 
 
 def _asset(name: str) -> str:

@@ -34,7 +34,8 @@ class Chart:
     """Those that any change met."""
 
 
-def chart_of(changes: list[ChangeRow]) -> Chart | None:
+def chart_of(changes: list[ChangeRow], today: date) -> Chart | None:
+    """A commit that is dated in the future is in the table, but does not move the chart."""
     groups = {
         "Agents": [change for change in changes if change.agent],
         "People": [change for change in changes if not change.agent and not change.by_bot],
@@ -43,8 +44,9 @@ def chart_of(changes: list[ChangeRow]) -> Chart | None:
     every = sorted({week for panel in panels for week in panel.counts})
     if not every:
         return None
-    length = min((every[-1] - every[0]).days // 7 + 1, MOST_WEEKS)
-    shown = [every[-1] - timedelta(weeks=back) for back in reversed(range(length))]
+    last = max((week for week in every if week <= today), default=every[-1])
+    length = min((last - every[0]).days // 7 + 1, MOST_WEEKS)
+    shown = [last - timedelta(weeks=back) for back in reversed(range(length))]
     top = max(p.counts[week].total() for p in panels for week in shown if week in p.counts)
     fates = frozenset(fate for p in panels for counts in p.counts.values() for fate in counts)
     return Chart(panels, shown, shown[:: ceil(length / _MOST_LABELS)], every, top, fates)
