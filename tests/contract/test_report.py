@@ -78,6 +78,34 @@ def test_window_and_hours_to_merge(closeout, origin, forge, propose):
 
 
 @pytest.mark.parametrize("forge", ["gh"], indirect=True)
+def test_rebase_that_ends_in_an_empty_commit_is_work(closeout, origin, forge):
+    at, commits = hours_ago(5), {"One": {"a.txt": "A\n"}, "Two": {}}
+    for message, files in commits.items():
+        origin.add_commits("rebased", [files], AGENT, message, at)
+    pull = forge.open_pull("rebased")
+    pull.close()
+    origin.add_commits("main", [{"b.txt": "B\n"}], COLLEAGUE, "Meanwhile")
+    for message, files in commits.items():
+        pull.merge_commit = origin.add_commits("main", [files], AGENT, message, at)
+    pull.state, pull.merged_at = "MERGED", forge.now()
+    flags = ("report", "--repository", forge.full_name)
+
+    assert [(c["outcome"], c["broken"]) for c in closeout(*flags)["changes"]] == [("merged", [])]
+    origin.add_commits("main", [{"a.txt": None}], COLLEAGUE, f"Revert #{pull.number}")
+    assert closeout(*flags)["changes"][0]["outcome"] == "reverted"
+
+
+@pytest.mark.parametrize("forge", ["gh"], indirect=True)
+def test_git_out_of_reach_blocks_and_calls_nothing_clean(closeout, forge, propose):
+    propose("fix", {"a.txt": "A\n"}).merge()
+    away = {"GIT_CONFIG_KEY_0": "url.file:///none/.insteadOf", "GIT_CONFIG_VALUE_0": forge.url}
+    ran = closeout("report", "--repository", forge.full_name, env=away | {"GIT_CONFIG_COUNT": "1"})
+
+    assert (ran.code, [gap["kind"] for gap in ran["unread"]]) == (2, ["change", "repository"])
+    assert (ran["agents"][0]["changes"], ran["agents"][0]["judged"]) == (1, 0)
+
+
+@pytest.mark.parametrize("forge", ["gh"], indirect=True)
 def test_lost_head_is_unread_and_no_token_suggests_offline(closeout, origin, forge, propose):
     lost = propose("lost", {"a.txt": "A\n"})
     lost.close()
@@ -126,7 +154,7 @@ def test_shards_add_up_and_a_blocked_repository_stops_no_other(
 
 
 @pytest.mark.parametrize("forge", ["gh"], indirect=True)
-def test_action_uploads_the_page_and_counts_a_gates_run(closeout, origin, forge, propose, tmp_path):
+def test_action_uploads_the_page_and_counts_a_gates_run(closeout, forge, propose, tmp_path):
     pull = propose("fix", {}, author="cursor[bot]", body="<!-- closeout:v1 workflow=w key=k -->")
     gate = Step(
         tmp_path / "gate", "pull_request", pull_request_event(pull), upload_artifact="false"
@@ -135,7 +163,7 @@ def test_action_uploads_the_page_and_counts_a_gates_run(closeout, origin, forge,
     step = Step(tmp_path / "step", "schedule", command="report", envelopes=tmp_path / "saved")
 
     with FakeArtifacts() as artifacts:
-        ran = closeout("ci", cwd=origin.ci_checkout(), env=step.env | artifacts.env)
+        ran = closeout("ci", env=step.env | artifacts.env)
         files = artifacts.files("closeout-finish-report")
 
     assert run == {
