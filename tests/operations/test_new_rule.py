@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from closeout.rules.registry import RULES
+from closeout.rules.registry import EVERY_RULE
 from fakes.server import Reply
 from support.running import Ran
 from support.tools import ROOT
@@ -110,4 +110,4 @@ def test_it_is_in_the_schema_the_template_and_the_docs(extended, python, project
 
 def test_every_rules_file_is_in_the_registry():
     files = {path.stem for path in (ROOT / "src/closeout/rules").glob("*.py")}
-    assert files - {"__init__", "registry"} == {rule.id.replace("-", "_") for rule in RULES}
+    assert files - {"__init__", "registry"} == {rule.id.replace("-", "_") for rule in EVERY_RULE}

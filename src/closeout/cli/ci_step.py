@@ -11,6 +11,7 @@ from closeout.cli.invocation import Invocation, StepSettings, bad_usage
 from closeout.cli.registry import USAGE, Command
 from closeout.domain.forge.pipeline import Pipeline
 from closeout.domain.model import nearest
+from closeout.domain.result.envelope import Operation
 from closeout.domain.result.errors import CloseoutError
 
 _DEFAULT_COMMANDS = {"pull_request": "gate", "merge_group": "gate", "schedule": "cleanup-stale"}
@@ -34,6 +35,8 @@ def invocation_of_step(
         command = _command(read_input(environ, "command"), pipeline)
     except CloseoutError as error:
         return replace(bad_usage(USAGE, error, given), step=settings)
+    if command.operation is Operation.PROVE:
+        return replace(bad_usage(command, _without_toolchain(), given), step=settings)
     taken = {flag.name for flag in command.all_flags}
     warnings = tuple(
         f"The input {name} does not apply to {command.name}."
@@ -57,3 +60,10 @@ def _command(named: str | None, pipeline: Pipeline) -> Command:
         fix = f"The nearest one is `{guess}`." if guess else f"Use one of {', '.join(COMMANDS)}."
         raise CloseoutError(f"The input command is `{named}`, which is not a command.", fix)
     return COMMANDS[name]
+
+
+def _without_toolchain() -> CloseoutError:
+    return CloseoutError(
+        "prove cannot run in the Action or the task, since it needs your project's own toolchain.",
+        "Install closeout in the job that runs your tests, and call `closeout prove` in a script.",
+    )

@@ -61,9 +61,13 @@ class FinishedRun:
 
     @cached_property
     def feedback(self) -> str | None:
-        """The agent's next prompt, after a gate or a finalize that did not succeed."""
-        is_judged = self.command.operation in (Operation.GATE, Operation.FINALIZE)
-        if not is_judged or self.result.status is Status.SUCCEEDED:
+        """The agent's next prompt, after a gate or a finalize that did not succeed.
+
+        `prove` gives one for findings that only warn, too.
+        """
+        is_judged = self.command.operation in (Operation.GATE, Operation.FINALIZE, Operation.PROVE)
+        is_warning = self.command.operation is Operation.PROVE and self.result.feedback
+        if not is_judged or (self.result.status is Status.SUCCEEDED and not is_warning):
             return None
         from closeout.render import feedback
 

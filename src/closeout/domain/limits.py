@@ -8,6 +8,7 @@ LARGEST_INPUT = 64 * MIB
 """An agent's transcript, a plan, an envelope, or a CI event."""
 LARGEST_DOCUMENT = MIB
 """An RFC, a recipe, a scenario, or a description."""
+LARGEST_TEST_REPORT = 32 * MIB
 LARGEST_POLICY = 256 * KIB
 LONGEST_ANSWER = 256 * KIB
 """In characters: what is left of an agent's output once its wrapper is off."""

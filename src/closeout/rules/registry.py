@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from closeout.rules import proof
 from closeout.rules.engine.facts import DIFF
 from closeout.rules.engine.rule import Rule
 
@@ -20,6 +21,9 @@ _FILES = (
 )
 
 RULES: tuple[Rule, ...] = tuple(import_module(f"closeout.rules.{name}").RULE for name in _FILES)
+"""The rules that `gate` and `finalize` evaluate."""
+EVERY_RULE = (*RULES, proof.RULE)
+"""The rules that a policy can name. Only `prove` evaluates the last."""
 
 
 def is_read_by_a_rule(path: str) -> bool:

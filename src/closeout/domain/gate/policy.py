@@ -154,6 +154,13 @@ class InspectPolicy(Table):
     ignore_kinds: tuple[Text, ...] = ()
 
 
+class ProvePolicy(Table):
+    """The test command of `prove`, and how long one run of it may take."""
+
+    run: Text | None = None
+    timeout: Duration = timedelta(minutes=10)
+
+
 def _address(text: str) -> str:
     return str(parse_address(text))
 
@@ -171,5 +178,6 @@ class Policy(Table):
     overrides: tuple[Override, ...] = ()
     checks: ChecksPolicy = ChecksPolicy.model_construct()
     inspect: InspectPolicy = InspectPolicy.model_construct()
+    prove: ProvePolicy = ProvePolicy.model_construct()
     rfc: RfcPolicy = RfcPolicy.model_construct()
     cleanup: CleanupSettings = CleanupSettings.model_construct()

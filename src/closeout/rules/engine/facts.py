@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # Reading a policy loads every rule, and should not load the 
     from closeout.domain.gate.diff import Diff
     from closeout.domain.gate.policy import ChecksPolicy
     from closeout.domain.gate.tally import Tally
+    from closeout.domain.proof.proof import Proof
     from closeout.domain.result.envelope import ProviderName
     from closeout.domain.result.errors import RefusedError
     from closeout.domain.rfc.history import RfcHistory
@@ -78,3 +79,5 @@ DIFF: Fact[Diff] = Fact("diff")
 """Each changed file with both of its contents. With no checkout, it costs a shallow fetch."""
 CHECKS: Fact[CheckResults] = Fact("checks")
 RFC_HISTORY: Fact[RfcHistory] = Fact("RFC history")
+PROOF: Fact[Proof] = Fact("proof")
+"""What running the tests showed. Only `prove` has it."""

@@ -7,9 +7,9 @@ from pydantic import AfterValidator, Field
 from closeout.domain.gate.policy import InspectPolicy
 from closeout.domain.model import nearest, squash
 from closeout.domain.text.words import shorten
-from closeout.rules.registry import RULES
+from closeout.rules.registry import EVERY_RULE
 
-KINDS = [kind for rule in RULES for kind in rule.kinds]
+KINDS = [kind for rule in EVERY_RULE for kind in rule.kinds]
 
 
 def _known(name: str) -> str:

@@ -15,6 +15,7 @@ from closeout.domain.gate.policy import (
     OverriddenRules,
     Override,
     Policy,
+    ProvePolicy,
     RfcPolicy,
     RuleLevels,
     Rules,
@@ -25,7 +26,7 @@ from closeout.domain.model import Table, describe, nearest
 from closeout.domain.result.errors import CloseoutError
 from closeout.parsers.text import Warn, decode
 from closeout.rules.engine.inspect_table import InspectTable
-from closeout.rules.registry import RULES
+from closeout.rules.registry import EVERY_RULE
 
 _MOST_FAULTS = 10
 # tomllib's memory grows with the square of the number of parts in a dotted key.
@@ -48,7 +49,7 @@ _Levels = Annotated[RuleLevels, BeforeValidator(_expand, json_schema_input_type=
 
 
 def _rule_keys(value: Any) -> dict[str, Any]:
-    return {rule.id.replace("-", "_"): (value | None, None) for rule in RULES}
+    return {rule.id.replace("-", "_"): (value | None, None) for rule in EVERY_RULE}
 
 
 RulesTable = create_model("Rules", __base__=Rules, **_rule_keys(_Setting))
@@ -71,6 +72,7 @@ _TABLES: dict[str, type[Table]] = {
     "checks": ChecksPolicy,
     "rules": RulesTable,
     "inspect": InspectTable,
+    "prove": ProvePolicy,
     "rfc": RfcPolicy,
     "cleanup": CleanupSettings,
 }

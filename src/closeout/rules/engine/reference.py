@@ -3,31 +3,31 @@
 import textwrap
 
 from closeout.rules.engine.rule import Rule
-from closeout.rules.registry import RULES
+from closeout.rules.registry import EVERY_RULE
 
 _WIDTH = 100
 
 
 def template_lines() -> str:
     """Each rule with its default level, as comments for `.closeout.toml`."""
-    return "\n".join(f"## {rule.summary}\n# {rule.id} = {_setting(rule)}" for rule in RULES)
+    return "\n".join(f"## {rule.summary}\n# {rule.id} = {_setting(rule)}" for rule in EVERY_RULE)
 
 
 def waivable() -> str:
-    return ", ".join(f"`{rule.id}`" for rule in RULES if rule.can_be_waived)
+    return ", ".join(f"`{rule.id}`" for rule in EVERY_RULE if rule.can_be_waived)
 
 
 def page() -> str:
     rows = [
         f"| [`{r.id}`](#{r.id}) | {r.summary} | {r.gate} | {r.finalize} |"
         f" {'yes' if r.can_be_waived else 'no'} |"
-        for r in RULES
+        for r in EVERY_RULE
     ]
     table = [
         "| Rule | Holds when | In `gate` | In `finalize` | Waivable |",
         "|---|---|---|---|---|",
     ]
-    return "\n\n".join(["\n".join([*table, *rows]), *map(_section, RULES)])
+    return "\n\n".join(["\n".join([*table, *rows]), *map(_section, EVERY_RULE)])
 
 
 def _setting(rule: Rule) -> str:

@@ -1,0 +1,40 @@
+"""Recognises a runner's word that a test file could not be imported or compiled."""
+
+import re
+
+from closeout.domain.proof.results import Case
+
+_ERROR = re.compile(
+    r"\b(?:Import|ModuleNotFound|Syntax|Load)Error\b|Cannot find (?:module|package)"
+    r"|Failed to (?:load|resolve)|suite failed to run|\berror (?:CS|TS|FS|BC)\d+|\berror\[E\d+\]"
+    r"|\.go:\d+:\d+: |\.java:\[\d+,\d+\]|:\d+(?::\d+)?: (?:fatal )?error: |undefined reference"
+    r"|Unresolved reference"
+)
+_STAND_IN = re.compile(r"collection failure|\[(?:build|setup) failed\]|suite failed to run")
+_MISSING = re.compile(
+    r"(?:cannot import name|has no attribute|export named|exported member|undefined:"
+    r"|symbol: +\w+|definition for|cannot find \w+) ['\"`]?(?:\w+\.)?(\w+)|(\w+) undefined \("
+)
+_MOST_LINES = 20
+
+
+def stands_for_file(case: Case) -> bool:
+    """Whether a runner made this entry up, to report on a file that it could not load."""
+    return case.state == "failed" and bool(_STAND_IN.search(f"{case.name} {case.message[:2000]}"))
+
+
+def errors_in(text: str) -> str:
+    """The lines that tell of a failure to import or compile. It is empty if there is none."""
+    lines = (line[:500].strip() for line in text.split("\n"))
+    telling = [line for line in lines if _ERROR.search(line) or _MISSING.search(line)]
+    is_error = any(map(_ERROR.search, telling))
+    return "\n".join(list(dict.fromkeys(telling))[:_MOST_LINES]) if is_error else ""
+
+
+def missing_names(errors: str) -> set[str]:
+    """The functions, classes and members that these errors say do not exist."""
+    return {one or other for one, other in _MISSING.findall(errors)}
+
+
+def mentions(text: str, path: str) -> bool:
+    return path.rpartition("/")[2] in text

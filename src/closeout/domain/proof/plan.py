@@ -1,0 +1,241 @@
+"""Picks from a change the tests that are worth running, and the files that hold them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from closeout.domain.gate.findings import Unread
+from closeout.domain.proof.sides import Age, Side, is_named_as_tests, side_of
+from closeout.domain.source import paths
+from closeout.domain.source.lapses import Lapse
+from closeout.domain.source.model import Function, Reading, Revision, Source
+from closeout.domain.source.pairing import Placed, pair_tests
+from closeout.domain.source.words import code_lines, words_in
+
+Change = Literal["added", "edited", "removed", "nearby", "none"]
+"""A test is "nearby" if it reads as it did, in a file whose tables or helpers were edited."""
+
+_IMPORT = re.compile(
+    r"""^[ \t]*(?:(?:from [\w.]+ )?import \([^)]*\)|import\b[^;'"\n]*\{[^}]*\}.*"""
+    r"|(?:from [\w.]+ import|import|package|using|use) .*|.*\brequire\(['\"].*)",
+    re.MULTILINE,
+)
+_INSIDE_SOURCE = "Its tests share the file with the code, so neither can be swapped alone."
+
+
+@dataclass(frozen=True)
+class Form:
+    """A test as it stands on one side of the change."""
+
+    path: str
+    names: tuple[str, ...]
+    """Its classes or suites, and then its own name."""
+    line: int | None = None
+    words: frozenset[str] = frozenset()
+    is_computed: bool = False
+    """Whether its title is an expression, which only a run can tell the value of."""
+
+
+@dataclass(frozen=True)
+class Test:
+    old: Form | None
+    new: Form | None
+    change: Change
+    lapse: Lapse | None = None
+    """How the `tests` rule finds it removed, skipped or weakened, if it does."""
+
+    def form(self, age: Age) -> Form | None:
+        return self.old if age == "old" else self.new
+
+    @property
+    def latest(self) -> Form:
+        form = self.new or self.old
+        assert form
+        return form
+
+    @property
+    def name(self) -> str:
+        return " > ".join(self.latest.names)
+
+    def is_watched(self, age: Age) -> bool:
+        """Whether the result of its form of this age can bear on the proof."""
+        is_touched = self.change in ("added", "edited", "nearby")
+        return bool(self.form(age) and (is_touched or (age == "old" and self.lapse)))
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    """A changed file in which a report may list tests that reading it did not show."""
+
+    old: str | None
+    new: str
+
+    def test(self, name: str) -> Test:
+        old = Form(self.old, (name,)) if self.old else None
+        return Test(old, Form(self.new, (name,)), "nearby" if old else "added")
+
+
+@dataclass(frozen=True)
+class Plan:
+    tests: tuple[Test, ...]
+    """Every test of the changed files, since the others are needed to tell names apart."""
+    open_files: tuple[OpenFile, ...]
+    sides: Mapping[str, Side]
+    """The side of each changed path."""
+    source: tuple[str, ...]
+    """The files of the product whose code changed, in more than comments and indentation."""
+    unread: tuple[Unread, ...]
+    """The files whose changed tests cannot be run."""
+
+    def files(self, age: Age) -> list[str]:
+        """The test files that a run of the old or of the new tests is given."""
+        forms = (test.form(age) for test in self.tests if test.is_watched(age))
+        opened = (file.old if age == "old" else file.new for file in self.open_files)
+        return sorted({*(form.path for form in forms if form), *filter(None, opened)})
+
+    def changes(self, side: Side) -> bool:
+        """Whether anything but prose changed on this side."""
+        return any(s is side and not _is_document(path) for path, s in self.sides.items())
+
+
+def _is_document(path: str) -> bool:
+    return paths.is_prose(path) and paths.suffix_of(path) != "txt"
+
+
+def make_plan(
+    reading: Reading,
+    lapses: Sequence[Lapse],
+    changed: Collection[str],
+    is_ignored: Callable[[str], bool],
+    can_run: Callable[[str], bool],
+) -> Plan:
+    """`changed` has every path that differs. `can_run` says if the command takes a test file."""
+    holders = {s.path for each in reading.revisions if _has_tests(each) for s in _both(each)}
+    sides = {path: side_of(path, has_tests=path in holders) for path in {*changed, *holders}}
+
+    def obstacle(path: str) -> str | None:
+        if sides[path] is not Side.TESTS:
+            return _INSIDE_SOURCE
+        return None if can_run(path) else "The command's runner is for another language."
+
+    revisions = [each for each in reading.revisions if not is_ignored(each.new.path)]
+    loose = {each for each in revisions if _is_edited_around_tests(each)}
+    tests = list(_tests(revisions, lapses, loose))
+    edited = {test.new.path for test in tests if test.new and test.is_watched("new")}
+    opened = [
+        OpenFile(each.old.path if each.old.raw else None, each.new.path)
+        for each in revisions
+        if each.new.path in edited or (each in loose and is_named_as_tests(each.new.path))
+    ]
+    # An edit to the code beside a test is no edit of the test.
+    meant = [t for t in tests if t.lapse or t.change in ("added", "edited")]
+    named = {(t.old if t.lapse and t.old else t.latest).path for t in meant}
+    named |= {file.new for file in opened if sides[file.new] is Side.TESTS}
+    return Plan(
+        tuple(test for test in tests if not obstacle(test.latest.path)),
+        tuple(file for file in opened if not obstacle(file.new)),
+        sides,
+        tuple(each.new.path for each in revisions if _is_changed_source(each, sides)),
+        tuple(Unread(path, why) for path in sorted(named) if (why := obstacle(path))),
+    )
+
+
+def _both(revision: Revision) -> tuple[Source, Source]:
+    return revision.old, revision.new
+
+
+def _has_tests(revision: Revision) -> bool:
+    return bool(revision.old.tests or revision.new.tests)
+
+
+def _is_changed_source(revision: Revision, sides: Mapping[str, Side]) -> bool:
+    path = revision.new.path
+    if sides.get(path) is not Side.CODE or not paths.is_code(path) or paths.is_sample(path):
+        return False
+    old, new = (list(code_lines(side.text.split("\n")).items()) for side in _both(revision))
+    return old != new
+
+
+def _is_edited_around_tests(revision: Revision) -> bool:
+    """Whether it gained code outside its tests, other than imports, as a table of cases is."""
+    if revision.is_deleted:
+        return False
+    if not (revision.old.raw or revision.new.raw):
+        return revision.old.path == revision.new.path and not revision.is_parsed  # It is unread.
+    return bool(_around_tests(revision.new) - _around_tests(revision.old))
+
+
+def _around_tests(source: Source) -> Counter[str]:
+    inside = {number for test in source.tests for number in test.lines}
+    rest = (line for n, line in enumerate(source.text.split("\n"), 1) if n not in inside)
+    lines = code_lines(_IMPORT.sub("", "\n".join(rest)).split("\n"))
+    return Counter({line: n for line, n in lines.items() if words_in(line)})
+
+
+def _tests(
+    revisions: Sequence[Revision], lapses: Sequence[Lapse], loose: Collection[Revision]
+) -> Iterator[Test]:
+    pairing, found = pair_tests(revisions), _Lapses(revisions, lapses)
+    lines = {id(s): s.text.split("\n") for r in revisions if _has_tests(r) for s in _both(r)}
+
+    def form(test: Placed, source: Source) -> Form:
+        return _form(test.function, source.path, lines[id(source)])
+
+    for old, new in pairing.pairs:
+        change: Change = "nearby" if new.revision in loose else "none"
+        if _is_edited(old.function, new.function):
+            change = "edited"
+        test = Test(form(old, old.revision.old), form(new, new.revision.new), change)
+        lapse = found.of(new) or found.around(test)
+        if lapse and lapse.kind == "test-skipped" and change == "nearby":
+            test = replace(test, change="none")
+        yield replace(test, lapse=lapse)
+    for old in pairing.gone:
+        yield Test(form(old, old.revision.old), None, "removed", found.of(old))
+    for new in pairing.new:
+        yield Test(None, form(new, new.revision.new), "added")
+
+
+def _is_edited(old: Function, new: Function) -> bool:
+    """A test that was only moved, renamed or skipped is not edited. One that was let run is."""
+    old_rows, new_rows = ({row.key for row in each.rows} for each in (old, new))
+    return old.digest != new.digest or bool(new_rows - old_rows) or len(new.skips) < len(old.skips)
+
+
+def _form(test: Function, path: str, lines: Sequence[str]) -> Form:
+    text = "\n".join(lines[test.lines[0] - 1 : test.lines[-1]])
+    is_computed = is_titled(path) and not any(quote + test.name in text for quote in "'\"`")
+    return Form(path, test.qualified_name, test.line, frozenset(words_in(text)), is_computed)
+
+
+def is_titled(path: str) -> bool:
+    """Whether tests in its language have titles, where the others have functions' names."""
+    return paths.language_of(path) in ("javascript", "typescript", "tsx")
+
+
+class _Lapses:
+    """Finds the lapse that bears on a test."""
+
+    def __init__(self, revisions: Sequence[Revision], lapses: Sequence[Lapse]) -> None:
+        self._named = {
+            (each.path, each.test): each for each in lapses[::-1] if each.kind != "test-vacuous"
+        }
+        tests = {
+            (r.new.path, t.qualified_name) for r in revisions for s in _both(r) for t in s.tests
+        }
+        self._wider = [lapse for key, lapse in self._named.items() if key not in tests]
+
+    def of(self, test: Placed) -> Lapse | None:
+        return self._named.get((test.revision.new.path, test.function.qualified_name))
+
+    def around(self, test: Test) -> Lapse | None:
+        """A weakened helper that the test calls, or an `.only` elsewhere in its file."""
+        form = test.latest
+        for lapse in self._wider:
+            if lapse.test and lapse.test[-1] in form.words and test.change != "edited":
+                return lapse
+            if not lapse.test and lapse.path == form.path and "only" not in form.words:
+                return lapse
+        return None

@@ -1,0 +1,55 @@
+"""The variables that keep each language's tools on the copy's source, and out of the checkout."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from closeout.operations.prove.stage import Stage
+
+_HOOK = Path(__file__).with_name("python_hook.py")
+_PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def toolchain_variables(
+    stage: Stage, code: Iterable[str], given: Mapping[str, str]
+) -> dict[str, str]:
+    """`code` has the changed paths of the product. `given` is the rest of the environment."""
+    hook = stage.scratch / "python"
+    hook.mkdir()
+    (hook / "sitecustomize.py").write_bytes(_HOOK.read_bytes())
+    places = {
+        "checkout": str(stage.checkout),
+        "copy": str(stage.root),
+        "packages": dict(filter(None, (_package_of(stage.checkout, path) for path in code))),
+    }
+    (hook / "places.json").write_text(json.dumps(places))
+    return {
+        "PWD": str(stage.root),
+        "PYTHONPATH": os.pathsep.join(filter(None, (str(hook), given.get("PYTHONPATH")))),
+        # A virtual environment is linked, so bytecode would be written into the checkout.
+        "PYTHONDONTWRITEBYTECODE": "1",
+        # Otherwise one file that cannot be imported keeps pytest from running any other.
+        "PYTEST_ADDOPTS": f"{given.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors",
+        # Otherwise `uv run` would point the user's environment at the copy.
+        "UV_NO_SYNC": "1",
+        # Cargo keeps its dependencies built from run to run, but never in a folder of the user's.
+        "CARGO_TARGET_DIR": str(stage.scratch / "cargo"),
+    }
+
+
+def _package_of(checkout: Path, path: str) -> tuple[str, str] | None:
+    """The name of the installable Python package that a file is in, and the folder around it."""
+    file = Path(path)
+    inner = (folder for folder in file.parents[-2::-1] if _has(checkout / folder, "__init__.py"))
+    top = next(inner, None) if file.parent.name else None
+    top = top or (file.with_suffix("") if file.suffix == ".py" else None)
+    project = next((f for f in file.parents if _has(checkout / f, *_PYTHON_PROJECTS)), None)
+    if top is None or project is None or project not in top.parents:
+        return None
+    parts = top.relative_to(project).parts
+    return ".".join(parts[1:] if parts[0] in ("src", "lib") else parts), str(top.parent)
+
+
+def _has(folder: Path, *names: str) -> bool:
+    return any((folder / name).is_file() for name in names)

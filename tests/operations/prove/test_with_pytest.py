@@ -1,0 +1,116 @@
+"""`prove` with a real pytest: each designed result, and each way of installing the project."""
+
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from support.proving import (
+    DESIGNED,
+    PYTEST,
+    PYTHON_RUNNERS,
+    changed,
+    check_designed_result,
+    contents_of,
+    kinds_of,
+    runs_of,
+)
+
+
+@pytest.mark.parametrize("name", DESIGNED)
+def test_designed_result(closeout, origin, name):
+    check_designed_result(closeout, origin.clone(), PYTEST, name, PYTHON_RUNNERS)
+
+
+def test_a_mixed_change_is_told_apart_test_by_test(closeout, origin):
+    before = {
+        "shop/__init__.py": "",
+        "shop/tax.py": "def tax(n):\n    return n // 5\n",
+        "tests/conftest.py": "",
+        "tests/test_tax.py": "from shop.tax import tax\n\nROWS = [(5, 1)]\n\n"
+        "def test_rows():\n    for n, due in ROWS:\n        assert tax(n) == due\n\n"
+        "def test_odd():\n    assert tax(9) == 1\n",
+        "tests/unit/__init__.py": "",
+        "tests/unit/test_tax.py": "def test_odd():\n    assert False\n",
+    }
+    after = {
+        "shop/tax.py": "def tax(n):\n    return round(n / 5)\n",
+        "shop/fee.py": "FEE = 3\n",
+        "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef fee():\n"
+        "    return int(open('tests/fixtures/fee.txt').read())\n",
+        "tests/fixtures/fee.txt": "3",
+        "tests/test_tax.py": before["tests/test_tax.py"]
+        .replace("(5, 1)", "(5, 1), (8, 2)")
+        .replace("== 1", ">= 0")
+        + "\ndef test_fixture(fee):\n    assert tax(fee * 5) == 3\n"
+        + "\nclass TestLarge:\n    def test_odd(self):\n        assert tax(99) == 0\n",
+        "tests/test_fee.py": "from shop.fee import FEE\n\ndef test_fee():\n    assert FEE == 3\n",
+        "web/cart.test.js": "it('adds', () => { expect(total()).toBe(1) })\n",
+    }
+    repo = changed(origin.clone(), before, after)
+
+    command = "python -m pytest --junitxml={report}"
+    ran = closeout("prove", "--run", command, cwd=repo, env=PYTHON_RUNNERS)
+
+    assert {
+        (t["name"], t["change"], t["new_tests_old_code"], t["meaning"]) for t in ran["tests"]
+    } == {
+        ("test_odd", "weakened", "passed", "hides a failure, passes without the change"),
+        ("TestLarge > test_odd", "added", "failed", "fails"),
+        ("test_fee", "added", "not-loaded", "proves the change"),
+        ("test_rows", "edited", "failed", "proves the change"),
+        ("test_fixture", "added", "passed", "passes without the change"),
+    }
+    assert (kinds_of(ran), ran["proved"]) == (["old-test-fails", "test-fails"], False)
+    assert "fails on the new code: assert 2 == 1." in ran["findings"][0]["message"]
+    assert "1 of them cannot be imported or compiled on the old code" in ran["summary"]
+    assert [each["path"] for each in ran["unread"]] == ["web/cart.test.js"]
+
+
+# As setuptools, Hatch and meson-python install a project for editing when a path will not do.
+FINDER = """
+import importlib.util, sys
+
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        if name == "shop":
+            return importlib.util.spec_from_file_location(name, "{src}/shop/__init__.py")
+
+sys.meta_path.insert(0, Finder)
+"""
+FIXED = "from shop.version import NUMBER\n\ndef total(a, b):\n    return a + b\n"
+INSTALLS = {
+    "by path": {"shop.pth": "{src}\n"},
+    "by finder": {"shop.pth": "import shop_finder\n", "shop_finder.py": FINDER},
+    "as a copy": {"shop/__init__.py": FIXED, "shop/version.py": "NUMBER = 1\n"},
+}
+
+
+@pytest.mark.parametrize("install", INSTALLS)
+def test_an_installed_project_is_tested_in_each_version(closeout, origin, install):
+    """The two versions have one size, and the checkout has bytecode of the new one."""
+    test = "from shop import total\n\ndef test_total():\n    assert total(40, 2) == 42\n"
+    before = {
+        "pyproject.toml": "",
+        ".gitignore": ".venv\n__pycache__\nversion.py\n",
+        "src/shop/__init__.py": FIXED.replace("a + b", "a + a"),
+    }
+    repo = changed(origin.clone(), before, {"src/shop/__init__.py": FIXED, "test_shop.py": test})
+    repo.write({"src/shop/version.py": "NUMBER = 1\n"})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo.path / ".venv"], check=True)
+    (site,) = repo.path.glob(".venv/lib/*/site-packages")
+    files = {name: text.format(src=repo.path / "src") for name, text in INSTALLS[install].items()}
+    files["runner.pth"] = str(Path(sysconfig.get_path("purelib")))
+    repo.write({site / name: text for name, text in files.items()})
+    subprocess.run([repo.path / ".venv/bin/python", "-c", "import shop"], check=True)
+    was = contents_of(repo.path)
+
+    command = ".venv/bin/python -m pytest {files} --junitxml={report}"
+    ran = closeout("prove", "--run", command, cwd=repo, env=PYTHON_RUNNERS)
+
+    assert (ran["proved"], runs_of(ran)) == (True, "nn no")
+    assert ran["tests"][0]["new_tests_old_code"] == "failed"
+    assert contents_of(repo.path) == was
