@@ -15,7 +15,12 @@ from support.proving import (
 )
 from support.tools import MACHINE, ROOT
 
-pytestmark = pytest.mark.delivery
+# `-m sweep` runs the designed results that do not turn on how a runner reports or stops.
+SAMPLED = ("a skip that hides a failure", "a hang")
+CHANGES = [
+    pytest.param(name, marks=pytest.mark.delivery if name in SAMPLED else pytest.mark.sweep)
+    for name in DESIGNED
+]
 PACKAGES = ROOT / ".tools/runners/node_modules"
 TOOLS = {"PATH": MACHINE["PATH"], "GOTOOLCHAIN": "local", "GOPROXY": "off", "CGO_ENABLED": "0"}
 TOOLS |= {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
@@ -32,16 +37,17 @@ def _can_link(repo):
     return PACKAGES.stat().st_dev == repo.path.stat().st_dev
 
 
-@pytest.mark.parametrize("name", DESIGNED)
+@pytest.mark.parametrize("name", CHANGES)
 def test_vitest(closeout, origin, name):
     check_designed_result(closeout, with_packages(origin.clone()), VITEST, name, TOOLS)
 
 
-@pytest.mark.parametrize("name", DESIGNED)
+@pytest.mark.parametrize("name", CHANGES)
 def test_go(closeout, origin, name):
     check_designed_result(closeout, origin.clone(), GO, name, TOOLS)
 
 
+@pytest.mark.delivery
 def test_a_workspaces_package_is_loaded_in_the_version_under_test(closeout, origin):
     library = {"packages/cart/package.json": '{"name": "@shop/cart", "main": "index.js"}'}
     library["packages/cart/index.js"] = "export const total = (a, b) => a + a;\n"
@@ -61,6 +67,7 @@ def test_a_workspaces_package_is_loaded_in_the_version_under_test(closeout, orig
     assert contents_of(repo.path) == was
 
 
+@pytest.mark.delivery
 def test_a_go_test_that_does_not_compile_on_the_old_code_counts_as_failing(closeout, origin):
     before = GO.others | GO.code("a + b") | GO.suite(many=("total(40, 2)", 42))
     after = GO.suite(many=("total(40, 2)", 42), fee=("fee", 3))

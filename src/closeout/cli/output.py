@@ -16,7 +16,7 @@ from closeout.ci.step import CiStep, UploadError, unused_path
 from closeout.cli.execution import FinishedRun
 from closeout.cli.invocation import Invocation, StepSettings
 from closeout.domain.clock import Clock
-from closeout.domain.result.envelope import ExitCode
+from closeout.domain.result.envelope import ExitCode, Operation
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.files import write_atomically
 from closeout.render import markdown, terminal
@@ -71,7 +71,8 @@ class Reporter:
             # Later steps tend to echo outputs.
             safe = {name: log_safe(value) for name, value in values.items()}
             run = _write_or_warn(run, "outputs", lambda: step.set_outputs(safe))
-        if step and settings:
+        # The Action and the task cannot run `prove`, so it reports from a script's step too.
+        if step and (settings or run.command.operation is Operation.PROVE):
             command = run.command.name
             summary = markdown.render(run.report, command)
             run = _write_or_warn(run, "summary", lambda: step.write_summary(summary, command))

@@ -1,27 +1,23 @@
 """Picks from a change the tests that are worth running, and the files that hold them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from closeout.domain.gate.findings import Unread
+from closeout.domain.proof.edits import changes_code, is_edited, is_edited_around_tests
 from closeout.domain.proof.sides import Age, Side, is_named_as_tests, side_of
 from closeout.domain.source import paths
 from closeout.domain.source.lapses import Lapse
 from closeout.domain.source.model import Function, Reading, Revision, Source
 from closeout.domain.source.pairing import Placed, pair_tests
-from closeout.domain.source.words import code_lines, words_in
+from closeout.domain.source.words import words_in
 
 Change = Literal["added", "edited", "removed", "nearby", "none"]
 """A test is "nearby" if it reads as it did, in a file whose tables or helpers were edited."""
 
-_IMPORT = re.compile(
-    r"""^[ \t]*(?:(?:from [\w.]+ )?import \([^)]*\)|import\b[^;'"\n]*\{[^}]*\}.*"""
-    r"|(?:from [\w.]+ import|import|package|using|use) .*|.*\brequire\(['\"].*)",
-    re.MULTILINE,
-)
+_TOOL_SETTINGS = re.compile(r"(?:^|/)(?:\.[^/]*|[^/]*\.config\.\w+|setup\.py|noxfile\.py)(?:/|$)")
 _INSIDE_SOURCE = "Its tests share the file with the code, so neither can be swapped alone."
 
 
@@ -87,7 +83,7 @@ class Plan:
     source: tuple[str, ...]
     """The files of the product whose code changed, in more than comments and indentation."""
     unread: tuple[Unread, ...]
-    """The files whose changed tests cannot be run."""
+    """The files whose changed tests cannot be run, or could not be read."""
 
     def files(self, age: Age) -> list[str]:
         """The test files that a run of the old or of the new tests is given."""
@@ -107,11 +103,14 @@ def _is_document(path: str) -> bool:
 def make_plan(
     reading: Reading,
     lapses: Sequence[Lapse],
-    changed: Collection[str],
+    changed: Mapping[str, bool],
     is_ignored: Callable[[str], bool],
     can_run: Callable[[str], bool],
 ) -> Plan:
-    """`changed` has every path that differs. `can_run` says if the command takes a test file."""
+    """`changed` has every path that differs, and whether the old version has it.
+
+    `can_run` says whether the command takes a test file.
+    """
     holders = {s.path for each in reading.revisions if _has_tests(each) for s in _both(each)}
     sides = {path: side_of(path, has_tests=path in holders) for path in {*changed, *holders}}
 
@@ -121,11 +120,21 @@ def make_plan(
         return None if can_run(path) else "The command's runner is for another language."
 
     revisions = [each for each in reading.revisions if not is_ignored(each.new.path)]
-    loose = {each for each in revisions if _is_edited_around_tests(each)}
+    unread = {
+        each.path: each.reason
+        for each in reading.unread
+        if is_named_as_tests(each.path) and not is_ignored(each.path)
+    }
+    loose = {
+        each
+        for each in revisions
+        if sides.get(each.new.path) is Side.TESTS and not each.is_deleted
+        if each.new.path in unread or is_edited_around_tests(each)
+    }
     tests = list(_tests(revisions, lapses, loose))
     edited = {test.new.path for test in tests if test.new and test.is_watched("new")}
     opened = [
-        OpenFile(each.old.path if each.old.raw else None, each.new.path)
+        OpenFile(each.old.path if changed.get(each.old.path) else None, each.new.path)
         for each in revisions
         if each.new.path in edited or (each in loose and is_named_as_tests(each.new.path))
     ]
@@ -133,12 +142,13 @@ def make_plan(
     meant = [t for t in tests if t.lapse or t.change in ("added", "edited")]
     named = {(t.old if t.lapse and t.old else t.latest).path for t in meant}
     named |= {file.new for file in opened if sides[file.new] is Side.TESTS}
+    unread |= {path: why for path in named if (why := obstacle(path))}
     return Plan(
         tuple(test for test in tests if not obstacle(test.latest.path)),
         tuple(file for file in opened if not obstacle(file.new)),
         sides,
         tuple(each.new.path for each in revisions if _is_changed_source(each, sides)),
-        tuple(Unread(path, why) for path in sorted(named) if (why := obstacle(path))),
+        tuple(Unread(*each) for each in sorted(unread.items())),
     )
 
 
@@ -152,26 +162,8 @@ def _has_tests(revision: Revision) -> bool:
 
 def _is_changed_source(revision: Revision, sides: Mapping[str, Side]) -> bool:
     path = revision.new.path
-    if sides.get(path) is not Side.CODE or not paths.is_code(path) or paths.is_sample(path):
-        return False
-    old, new = (list(code_lines(side.text.split("\n")).items()) for side in _both(revision))
-    return old != new
-
-
-def _is_edited_around_tests(revision: Revision) -> bool:
-    """Whether it gained code outside its tests, other than imports, as a table of cases is."""
-    if revision.is_deleted:
-        return False
-    if not (revision.old.raw or revision.new.raw):
-        return revision.old.path == revision.new.path and not revision.is_parsed  # It is unread.
-    return bool(_around_tests(revision.new) - _around_tests(revision.old))
-
-
-def _around_tests(source: Source) -> Counter[str]:
-    inside = {number for test in source.tests for number in test.lines}
-    rest = (line for n, line in enumerate(source.text.split("\n"), 1) if n not in inside)
-    lines = code_lines(_IMPORT.sub("", "\n".join(rest)).split("\n"))
-    return Counter({line: n for line, n in lines.items() if words_in(line)})
+    is_product = paths.is_code(path) and not (paths.is_sample(path) or _TOOL_SETTINGS.search(path))
+    return sides.get(path) is Side.CODE and is_product and changes_code(revision)
 
 
 def _tests(
@@ -180,17 +172,22 @@ def _tests(
     pairing, found = pair_tests(revisions), _Lapses(revisions, lapses)
     lines = {id(s): s.text.split("\n") for r in revisions if _has_tests(r) for s in _both(r)}
 
+    def text(test: Placed, source: Source) -> str:
+        span = test.function.lines
+        return "\n".join(lines[id(source)][span[0] - 1 : span[-1]])
+
     def form(test: Placed, source: Source) -> Form:
-        return _form(test.function, source.path, lines[id(source)])
+        return _form(test.function, source.path, text(test, source))
 
     for old, new in pairing.pairs:
         change: Change = "nearby" if new.revision in loose else "none"
-        if _is_edited(old.function, new.function):
+        texts = text(old, old.revision.old), text(new, new.revision.new)
+        if is_edited(old.function, new.function, *texts):
             change = "edited"
         test = Test(form(old, old.revision.old), form(new, new.revision.new), change)
         lapse = found.of(new) or found.around(test)
-        if lapse and lapse.kind == "test-skipped" and change == "nearby":
-            test = replace(test, change="none")
+        if any(skip.how == "always" for skip in (*new.function.skips, *new.body.skips)):
+            test = replace(test, change="none")  # Its new form has no result to give.
         yield replace(test, lapse=lapse)
     for old in pairing.gone:
         yield Test(form(old, old.revision.old), None, "removed", found.of(old))
@@ -198,14 +195,7 @@ def _tests(
         yield Test(None, form(new, new.revision.new), "added")
 
 
-def _is_edited(old: Function, new: Function) -> bool:
-    """A test that was only moved, renamed or skipped is not edited. One that was let run is."""
-    old_rows, new_rows = ({row.key for row in each.rows} for each in (old, new))
-    return old.digest != new.digest or bool(new_rows - old_rows) or len(new.skips) < len(old.skips)
-
-
-def _form(test: Function, path: str, lines: Sequence[str]) -> Form:
-    text = "\n".join(lines[test.lines[0] - 1 : test.lines[-1]])
+def _form(test: Function, path: str, text: str) -> Form:
     is_computed = is_titled(path) and not any(quote + test.name in text for quote in "'\"`")
     return Form(path, test.qualified_name, test.line, frozenset(words_in(text)), is_computed)
 

@@ -96,13 +96,14 @@ class Proof:
     @cached_property
     def changed_behaviour(self) -> list[Test]:
         """The other edited tests whose old form passed, and now fails."""
-        return [test for test in self._broken if not test.lapse and test in self.written]
+        written = set(self.written)
+        return [test for test in self._broken if not test.lapse and test in written]
 
     @cached_property
     def unsettled(self) -> list[Test]:
         """The tests that were to be run, and of which the runs say nothing."""
         lost = [test for test in self.written if self.state(test, NEW_ON_NEW) == "not-run"]
-        lapsed = (test for test in self.tests if test.lapse and test not in self.hidden_failures)
+        lapsed = (test for test in self.tests if test.lapse and not self._may_hide_failure(test))
         return lost + [t for t in lapsed if self.state(t, OLD_ON_NEW) in ("not-run", "not-loaded")]
 
     def is_flaky(self, test: Test) -> bool:

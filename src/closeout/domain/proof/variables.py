@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
+from closeout.domain.proof.untracked import is_cache
 from closeout.domain.secrets.masking import kind_of_secret
 
 _WITHHELD = re.compile(
@@ -19,8 +20,15 @@ _OUR_TOKENS = ("this job's own token", "a GitHub token", "an Azure DevOps token"
 
 
 def moved(text: str, checkout: str, copy: str) -> str:
-    """The text with each path in the checkout replaced by the same one in the copy."""
-    return re.sub(rf"(?<![\w.~$}})-]){re.escape(checkout)}(?![\w.-])", lambda _: copy, text)
+    """The text with each path in the checkout replaced by the same one in the copy.
+
+    A path into a cache stays, since the copy has none.
+    """
+
+    def replacement(found: re.Match[str]) -> str:
+        return found[0] if any(map(is_cache, found[1].split("/"))) else copy + found[1]
+
+    return re.sub(rf"(?<![\w.~$}})-]){re.escape(checkout)}(?![\w.-])([\w./-]*)", replacement, text)
 
 
 def passed_on(

@@ -133,18 +133,24 @@ def _not_proving(proof: Proof) -> str:
     return "No added or edited test fails without this change and passes with it."
 
 
-def meaning_of(proof: Proof, test: Test) -> str:
-    """What the runs show of one test, in a few words. It is empty if they show nothing."""
-    meanings = (
-        (test in proof.hidden_failures, "hides a failure"),
-        (test in proof.failing, "fails"),
-        (proof.is_flaky(test), "flaky"),
-        (test in proof.proving, "proves the change"),
-        (test in proof.changed_behaviour, "behaviour changed"),
-        (proof.state(test, NEW_ON_OLD) == "passed", "passes without the change"),
-        (test in proof.unsettled, "not run"),
-    )
-    return ", ".join(words for holds, words in meanings if holds)
+def meanings_of(proof: Proof) -> dict[Test, str]:
+    """What the runs show of each test that they show anything of, in a few words."""
+    groups = {
+        "hides a failure": proof.hidden_failures,
+        "fails": proof.failing,
+        "flaky": list(filter(proof.is_flaky, proof.tests)),
+        "proves the change": proof.proving,
+        "behaviour changed": proof.changed_behaviour,
+        "passes without the change": [
+            test for test in proof.written if proof.state(test, NEW_ON_OLD) == "passed"
+        ],
+        "not run": proof.unsettled,
+    }
+    meanings = defaultdict(list)
+    for words, tests in groups.items():
+        for test in dict.fromkeys(tests):
+            meanings[test].append(words)
+    return {test: ", ".join(words) for test, words in meanings.items()}
 
 
 def change_of(test: Test) -> str:

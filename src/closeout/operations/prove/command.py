@@ -79,7 +79,7 @@ def _plan(change: LocalChange, differences: Sequence[Difference], command: TestC
     plan = make_plan(
         reading,
         find_lapses(reading, lambda paths: read_nearby(diff, paths)),
-        [each.path for each in differences],
+        {each.path: bool(each.old) for each in differences},
         matcher(change.workspace.policy.inspect.ignore_paths, "inspect.ignore-paths"),
         command.can_run,
     )

@@ -8,7 +8,7 @@ from closeout.domain.gate.findings import Graded, Outcome, from_error, judged_da
 from closeout.domain.gate.problems import failures_in, warnings_in
 from closeout.domain.proof.proof import Proof
 from closeout.domain.proof.sides import NEW_ON_NEW, NEW_ON_OLD, OLD_ON_NEW, OLD_ON_OLD
-from closeout.domain.proof.wording import change_of, meaning_of, summary_of
+from closeout.domain.proof.wording import change_of, meanings_of, summary_of
 from closeout.domain.result.data.prove import CommandRun, ProveData, ProvedTest
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import CloseoutError
@@ -47,7 +47,7 @@ def conclude(change: LocalChange, grader: Grader, attempt: Attempt) -> Result[Pr
         head=None if change.edits else change.head,
         error=error.message if error else None,
     )
-    feedback = Feedback(failures_in([graded]), warnings_in([graded]))
+    feedback = Feedback([*failures_in([graded]), *warnings_in([graded])])
     if error:
         step = rerun("Run this again once the test command finishes and writes its report.")
         return Result(Status.FAILED, error.explanation, data, step)
@@ -72,8 +72,7 @@ def _advice(proof: Proof, data: ProveData) -> str:
 
 def _rows(proof: Proof) -> list[ProvedTest]:
     """Tests behind a finding come first, and then those that prove the change."""
-    others = (test for test in proof.tests if test.lapse or proof.is_flaky(test))
-    first = (*proof.hidden_failures, *proof.failing, *proof.proving)
+    meanings, lapsed = meanings_of(proof), (test for test in proof.tests if test.lapse)
     return [
         ProvedTest(
             path=test.latest.path,
@@ -84,7 +83,7 @@ def _rows(proof: Proof) -> list[ProvedTest]:
             new_tests_old_code=proof.state(test, NEW_ON_OLD),
             old_tests_new_code=proof.state(test, OLD_ON_NEW),
             old_tests_old_code=proof.state(test, OLD_ON_OLD),
-            meaning=meaning_of(proof, test),
+            meaning=meanings.get(test, ""),
         )
-        for test in dict.fromkeys((*first, *proof.written, *others))
+        for test in dict.fromkeys((*meanings, *proof.written, *lapsed))
     ]

@@ -17,7 +17,7 @@ _SHELL = "/bin/sh"
 _GRACE_SECONDS = 2
 _TICK_SECONDS = 0.05
 # Its input ends when closeout does, even by SIGKILL.
-_WATCHDOG = 'read -r _; kill -s KILL -- "-$0"'
+_WATCHDOG = 'read -r _; kill -s KILL -- "-$0"; rm -rf "$1"'
 
 
 class Ended(NamedTuple):
@@ -31,11 +31,15 @@ class Ended(NamedTuple):
 def run_script(
     script: Path,
     folder: Path,
+    scratch: Path,
     variables: Mapping[str, str],
     limit: float,
     tick: Callable[[float], None],
 ) -> Ended:
-    """`tick` is told now and then how many seconds have gone by."""
+    """`tick` is told now and then how many seconds have gone by.
+
+    `scratch` is removed if closeout is killed meanwhile.
+    """
     started, nothing = time.monotonic(), subprocess.DEVNULL
     with subprocess.Popen(
         [_SHELL, script],
@@ -49,8 +53,8 @@ def run_script(
         watchdog = None
         try:
             watchdog = subprocess.Popen(
-                [_SHELL, "-c", _WATCHDOG, str(process.pid)],
-                env={},
+                [_SHELL, "-c", _WATCHDOG, str(process.pid), scratch],
+                env={"PATH": os.defpath},
                 stdin=subprocess.PIPE,
                 stdout=nothing,
                 stderr=nothing,

@@ -55,7 +55,8 @@ class Runner:
         text = self._command.script(files, str(report), *self._places)
         script.write_text(text, errors="surrogateescape")
         limit = self._limit.total_seconds()
-        ended = run_script(script, self._stage.root, self._variables, limit, self._ticker())
+        folders = self._stage.root, self._context.repo.scratch
+        ended = run_script(script, *folders, self._variables, limit, self._ticker())
         ended = ended._replace(output=self._cleaned(ended.output))
         seconds = round(ended.seconds, 2)
         self.log.append(

@@ -1,6 +1,5 @@
 """The variables that keep each language's tools on the copy's source, and out of the checkout."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,12 +17,9 @@ def toolchain_variables(
     hook = stage.scratch / "python"
     hook.mkdir()
     (hook / "sitecustomize.py").write_bytes(_HOOK.read_bytes())
-    places = {
-        "checkout": str(stage.checkout),
-        "copy": str(stage.root),
-        "packages": dict(filter(None, (_package_of(stage.checkout, path) for path in code))),
-    }
-    (hook / "places.json").write_text(json.dumps(places))
+    packages = dict(filter(None, (_package_of(stage.checkout, path) for path in code)))
+    places = (f"{stage.checkout}/", f"{stage.root}/", *map("=".join, packages.items()))
+    (hook / "places").write_bytes(os.fsencode("\0".join(places)))
     return {
         "PWD": str(stage.root),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(hook), given.get("PYTHONPATH")))),
@@ -42,8 +38,7 @@ def _package_of(checkout: Path, path: str) -> tuple[str, str] | None:
     """The name of the installable Python package that a file is in, and the folder around it."""
     file = Path(path)
     inner = (folder for folder in file.parents[-2::-1] if _has(checkout / folder, "__init__.py"))
-    top = next(inner, None) if file.parent.name else None
-    top = top or (file.with_suffix("") if file.suffix == ".py" else None)
+    top = next(inner, None) or (file.with_suffix("") if file.suffix == ".py" else None)
     project = next((f for f in file.parents if _has(checkout / f, *_PYTHON_PROJECTS)), None)
     if top is None or project is None or project not in top.parents:
         return None
