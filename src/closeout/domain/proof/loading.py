@@ -15,6 +15,7 @@ _MISSING = re.compile(
     r"(?:cannot import name|has no attribute|export named|exported member|undefined:"
     r"|symbol: +\w+|definition for|cannot find \w+) ['\"`]?(?:\w+\.)?(\w+)|(\w+) undefined \("
 )
+_TELLING = (_ERROR, _MISSING, re.compile(r"^--> "))  # Rust gives the place a line of its own.
 _MOST_LINES = 20
 
 
@@ -26,7 +27,7 @@ def stands_for_file(case: Case) -> bool:
 def errors_in(text: str) -> str:
     """The lines that tell of a failure to import or compile. It is empty if there is none."""
     lines = (line[:500].strip() for line in text.split("\n"))
-    telling = [line for line in lines if _ERROR.search(line) or _MISSING.search(line)]
+    telling = [line for line in lines if any(each.search(line) for each in _TELLING)]
     is_error = any(map(_ERROR.search, telling))
     return "\n".join(list(dict.fromkeys(telling))[:_MOST_LINES]) if is_error else ""
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from closeout.domain.proof.plan import is_titled
 from closeout.domain.proof.results import Case
-from closeout.domain.source.paths import language_of
+from closeout.domain.source.paths import is_code, language_of
 
 _SEPARATORS = re.compile(r"[/\\.:$+]")
 
@@ -36,6 +36,7 @@ class Locator:
         """The places that fit it best. There is none if the report does not say."""
         # A name such as `Shop.CartTests.Adds` holds the class, where nothing else does.
         hints = (case.owner or case.name, case.file, *case.suites[::-1])
+        hints += (case.name,) if is_code(case.name) else ()
         is_go = self._packages and re.match(r"Test|Fuzz|Example|\[", case.name)
         package = self._package(case.owner or "".join(case.suites[-1:])) if is_go else frozenset()
         return next(filter(None, map(self._named, hints)), package)

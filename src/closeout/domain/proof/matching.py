@@ -9,7 +9,7 @@ from closeout.domain.proof.naming import Namer
 from closeout.domain.proof.plan import OpenFile, Plan, Test
 from closeout.domain.proof.results import Case, Outcome, Run
 from closeout.domain.proof.sides import Side, Trial
-from closeout.domain.source.paths import language_of
+from closeout.domain.source.paths import is_code, language_of
 
 
 def read_run(
@@ -24,10 +24,12 @@ def read_run(
     errors: dict[str, str] = {}
     for case in cases:
         places = locator.places(case)
-        if _is_about_file(case, places):
+        is_file = _is_named_as_file(case, places)
+        tests = [] if is_file else namer.tests(case, places)
+        if is_file or (not tests and loading.stands_for_file(case)):
             errors |= dict.fromkeys(places if case.state == "failed" else (), case.message)
             continue
-        for test in namer.tests(case, places) or _unlisted(case, places, opened):
+        for test in tests or _unlisted(case, places, opened):
             found[test].append(case)
     ran = {form.path for test in found if (form := test.form(age))}
     not_loaded = {
@@ -56,10 +58,10 @@ def unreported_run(plan: Plan, trial: Trial, output: str) -> Run | None:
     return None
 
 
-def _is_about_file(case: Case, places: frozenset[str]) -> bool:
+def _is_named_as_file(case: Case, places: frozenset[str]) -> bool:
     """Whether the entry stands for a whole file, which has no tests or could not be loaded."""
-    is_named_so = any(f"/{place}".endswith(f"/{case.name}") for place in places)
-    return is_named_so or case.name.endswith(tuple(places)) or loading.stands_for_file(case)
+    name = f"/{case.name}"
+    return is_code(name) and any(f"/{p}".endswith(name) or name.endswith(f"/{p}") for p in places)
 
 
 def _unlisted(case: Case, places: frozenset[str], opened: dict[str, OpenFile]) -> list[Test]:

@@ -95,9 +95,11 @@ class Runner:
             )
         files = sorted(report.rglob("*")) if report.is_dir() else [report]
         files = [file for file in files if file.suffix in (".xml", ".trx") and file.is_file()]
+        # A shell makes the file that it redirects to, even if the tests then fail to compile.
+        is_blank = not any(file.stat().st_size for file in files)
+        if is_blank and ended.code and (run := unreported_run(self._plan, trial, ended.output)):
+            return run
         if not files:
-            if ended.code and (run := unreported_run(self._plan, trial, ended.output)):
-                return run
             raise _no_results("wrote no report", trial, ended)
         cases = self._cases(files, f"The report of the {trial}")
         output = ended.output if ended.code else ""
