@@ -10,6 +10,10 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from closeout.domain.proof.plan import make_plan
+from closeout.domain.source.lapses import find_lapses
+from closeout.parsers.source.change import read_change
+from support.diffs import diff_of
 from support.tools import ROOT
 
 # The plugins of this project's own tests take most of a second to load.
@@ -147,6 +151,14 @@ def _sides(project, name):
         "no report": (buggy, right),
         "a hang": (buggy, code(RIGHT) | suite(ones=ONES, stuck=(project.forever, 1))),
     }[name]
+
+
+def plan_of(files):
+    """`files` maps each path to its old and its new text."""
+    reading = read_change(diff_of(files))
+    existed = {path: old is not None for path, (old, _) in files.items()}
+    lapses = find_lapses(reading, lambda _: [])
+    return make_plan(reading, lapses, existed, lambda _: False, lambda _: True)
 
 
 def changed(repo, before, after):

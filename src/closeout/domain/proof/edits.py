@@ -33,8 +33,8 @@ def is_edited(old: Function, new: Function, old_text: str, new_text: str) -> boo
         return True
     if old.digest == new.digest:
         return False
-    # A line inside a string may look like a comment, so the parser has to agree.
-    was, now = (f.body and (f.body.words, [c.key for c in f.body.checks]) for f in (old, new))
+    # A line inside a string may look like a comment, so the assertions are compared too.
+    was, now = (f.body and [check.key for check in f.body.checks] for f in (old, new))
     return was != now or _code(old_text) != _code(new_text)
 
 
