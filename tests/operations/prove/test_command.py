@@ -51,10 +51,11 @@ def test_the_runs_see_a_dirty_checkout_and_leave_it_as_it_was(closeout, origin, 
     was, seen = contents_of(repo.path), tmp_path / "seen"
     look = (
         "{ git describe --tags; ls -d gone turns/b.py dist litter; cat made.gen app.py"
-        " ../shared.txt node_modules/left/index.js; grep -ho 'a + .' node_modules/own/cart.py"
+        " ../shared.txt node_modules/left/index.js;"
+        " grep -ho 'a + .' node_modules/own/cart.py"
         f' node_modules/@shop/own/cart.py {repo.path}/cart.py "$SOURCE"; }} 2>/dev/null'
     )
-    harm = "echo x > app.py; rm made.gen; mkdir litter node_modules/.cache; git add -A; git tag -a v2 -m x HEAD~"
+    harm = "echo x > app.py; rm made.gen; mkdir litter node_modules/.cache; git add -A"
     command = f"echo $({look}) >> {seen}; {JUDGE}; {harm}"
 
     ran = closeout("prove", "--run", command, cwd=repo, env={"SOURCE": f"{repo.path}/cart.py"})

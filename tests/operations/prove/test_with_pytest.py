@@ -85,6 +85,7 @@ FIXED = "from shop.version import NUMBER\n\ndef total(a, b):\n    return a + b\n
 INSTALLS = {
     "by path": {"shop.pth": "{src}\n"},
     "by finder": {"shop.pth": "import shop_finder\n", "shop_finder.py": FINDER},
+    "by a tree in build": {"shop.pth": "{src}/../build/__editable__.shop\n"},
     "as a copy": {"shop/__init__.py": FIXED, "shop/version.py": "NUMBER = 1\n"},
 }
 
@@ -95,11 +96,13 @@ def test_an_installed_project_is_tested_in_each_version(closeout, origin, instal
     test = "from shop import total\n\ndef test_total():\n    assert total(40, 2) == 42\n"
     before = {
         "pyproject.toml": "",
-        ".gitignore": ".venv\n__pycache__\nversion.py\n",
+        ".gitignore": ".venv\nbuild\n__pycache__\nversion.py\n",
         "src/shop/__init__.py": FIXED.replace("a + b", "a + a"),
     }
     repo = changed(origin.clone(), before, {"src/shop/__init__.py": FIXED, "test_shop.py": test})
     repo.write({"src/shop/version.py": "NUMBER = 1\n"})
+    (repo.path / "build/__editable__.shop").mkdir(parents=True)
+    (repo.path / "build/__editable__.shop/shop").symlink_to(repo.path / "src/shop")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo.path / ".venv"], check=True)
     (site,) = repo.path.glob(".venv/lib/*/site-packages")
     files = {name: text.format(src=repo.path / "src") for name, text in INSTALLS[install].items()}

@@ -91,9 +91,9 @@ class Plan:
         opened = (file.old if age == "old" else file.new for file in self.open_files)
         return sorted({*(form.path for form in forms if form), *filter(None, opened)})
 
-    def changes(self, side: Side) -> bool:
-        """Whether anything but prose changed on this side."""
-        return any(s is side and not _is_document(path) for path, s in self.sides.items())
+    def changed(self, side: Side) -> list[str]:
+        """The changed paths on this side, other than documents."""
+        return [path for path, s in self.sides.items() if s is side and not _is_document(path)]
 
 
 def _is_document(path: str) -> bool:

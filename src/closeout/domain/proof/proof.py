@@ -17,7 +17,7 @@ class Proof:
 
     def next_trial(self) -> Trial | None:
         """The next run that the result depends on. A repeat follows its first run at once."""
-        code_differs = self.plan.changes(Side.CODE)
+        code_differs = self.plan.changed(Side.CODE)
         may_prove = any(self._passes(test) for test in self.tests if test.is_watched("new"))
         old_forms = [t for t in self.tests if t.old and (t.lapse or t.change == "edited")]
         wanted = (
@@ -26,7 +26,7 @@ class Proof:
             (NEW_ON_OLD, 1, code_differs and may_prove),
             (OLD_ON_OLD, 1, self._hinges_on_nearby),
             (NEW_ON_OLD, 2, self.passes_without_change),
-            (OLD_ON_NEW, 1, old_forms and (code_differs or self.plan.changes(Side.MANIFEST))),
+            (OLD_ON_NEW, 1, old_forms and (code_differs or self.plan.changed(Side.MANIFEST))),
             (OLD_ON_NEW, 2, any(map(self._may_hide_failure, old_forms))),
             (OLD_ON_OLD, 1, any(self.state(test, OLD_ON_NEW) in FAILING for test in old_forms)),
         )

@@ -106,6 +106,8 @@ def summary_of(proof: Proof) -> str:
         parts.append(f"Behaviour changed for {count(len(changed), 'edited test')}.")
     if flaky:
         parts.append(f"Flaky, and so not counted: {listing(map(_named, flaky), 3)}.")
+    if proof.unsettled:
+        parts.append(f"There is no result for {count(len(proof.unsettled), 'test')}.")
     return " ".join(parts)
 
 
@@ -126,8 +128,8 @@ def _not_proving(proof: Proof) -> str:
         if proof.plan.unread:
             return "None of the changed tests can be run."
         return "The change adds or edits no test, so nothing was run."
-    if not proof.plan.changes(Side.CODE):
-        return "Only tests changed, so there is no old code to run them on."
+    if not proof.plan.changed(Side.CODE):
+        return "No code changed, so there is no old code to run the tests on."
     if not proof.written:
         return "The change adds or edits no test."
     return "No added or edited test fails without this change and passes with it."

@@ -30,7 +30,7 @@ class Inventory:
     tracked: Collection[str]
     """The folders of either version."""
     near_change: Collection[str]
-    """The folders that changed code lies beneath, each with a slash at its end."""
+    """The folders that changed code lies beneath, as `add_folder` names them."""
     scratch: Path
     items: dict[str, Item] = field(default_factory=dict)
     stale: list[str] = field(default_factory=list)
@@ -81,8 +81,7 @@ class Inventory:
     def _add_untracked(self, parent: str, entry: os.DirEntry[str], beside: set[str]) -> None:
         path = parent + entry.name
         inside = {each.name for each in self._entries(path)}
-        is_near = not parent or parent in self.near_change
-        how = treatment_of(entry.name, inside, beside, is_near_change=is_near)
+        how = treatment_of(entry.name, inside, beside, is_near_change=parent in self.near_change)
         if how is Treatment.LINK or (how is Treatment.COPY and _is_large(entry.path)):
             self.items[path] = Item("link", entry.path)
         elif how is Treatment.COPY:

@@ -19,7 +19,8 @@ _PACKAGES = dict(pair.split("=", 1) for pair in _PAIRS)
 
 
 def _is_installed(path: str) -> bool:
-    return "/site-packages/" in path or "/dist-packages/" in path
+    """The last of these is where setuptools links the files of a strict editable install."""
+    return any(part in path for part in ("/site-packages/", "/dist-packages/", "/__editable__."))
 
 
 def _is_in_checkout(real: str) -> bool:

@@ -38,8 +38,7 @@ class Runner:
         self._say = context.environment.progress
         self._places = str(stage.checkout), str(stage.root)
         given = passed_on(context.environment.variables, context.secrets, *self._places)
-        code = [path for path, side in plan.sides.items() if side is Side.CODE]
-        self._variables = given | toolchain_variables(stage, code, given)
+        self._variables = given | toolchain_variables(stage, plan.changed(Side.CODE), given)
         self._test_files = stage.test_files
         self.log: list[CommandRun] = []
 

@@ -28,8 +28,7 @@ class Stage:
         self.root = self.scratch / "copy" / (self.checkout.name or "root")
         self.root.mkdir(parents=True)
         tracked = repo.trees.folders(change.fork) | repo.trees.folders(change.tree)
-        code = (path for path, side in plan.sides.items() if side is Side.CODE)
-        near = {folder for path in code for folder in folders_of(path)}
+        near = {folder for path in plan.changed(Side.CODE) for folder in ("", *folders_of(path))}
         self._inventory = Inventory(self.checkout, self.root, tracked, near, self.scratch.parent)
         self._inventory.add_folder()
         old = {each.path: each.old for each in differences if each.old}
