@@ -66,6 +66,7 @@ def test_a_parametrised_test_is_as_bad_as_its_worst_case(states, state):
         ([Case("tests.test_cart", "failed", message="collection failure")], "", "test_cart.py"),
         ([Case("src/cart.test.js", "failed", "src/cart.test.js")], "", "cart.test.js"),
         ([Case("/tmp/x/src/cart.test.js", "failed", "test")], "", "cart.test.js"),
+        ([Case("TestMain", "failed", suites=("shop/cart",))], "", "cart_test.go"),
         ([Case("[build failed]", "failed", "shop/cart")], "", "cart_test.go"),
         ([], "FAIL src/cart.test.js\n  Test suite failed to run", "cart.test.js"),
         ([], "FAIL src/cart.test.js\n  stopped at the first failure", None),

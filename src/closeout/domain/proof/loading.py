@@ -10,7 +10,7 @@ _ERROR = re.compile(
     r"|\.go:\d+:\d+: |\.java:\[\d+,\d+\]|:\d+(?::\d+)?: (?:fatal )?error: |undefined reference"
     r"|Unresolved reference"
 )
-_STAND_IN = re.compile(r"collection failure|\[(?:build|setup) failed\]|suite failed to run")
+_STAND_IN = re.compile(r"\[(?:build|setup) failed\]|suite failed to run")
 _MISSING = re.compile(
     r"(?:cannot import name|has no attribute|export named|exported member|undefined:"
     r"|symbol: +\w+|definition for|cannot find \w+) ['\"`]?(?:\w+\.)?(\w+)|(\w+) undefined \("
@@ -21,7 +21,11 @@ _MOST_LINES = 20
 
 def stands_for_file(case: Case) -> bool:
     """Whether a runner made this entry up, to report on a file that it could not load."""
-    return case.state == "failed" and bool(_STAND_IN.search(f"{case.name} {case.message[:2000]}"))
+    is_pytests = case.message.startswith("collection failure")
+    is_gotestsums = case.name == "TestMain"
+    return case.state == "failed" and bool(
+        is_pytests or is_gotestsums or _STAND_IN.search(case.name)
+    )
 
 
 def errors_in(text: str) -> str:

@@ -24,12 +24,10 @@ def read_run(
     errors: dict[str, str] = {}
     for case in cases:
         places = locator.places(case)
-        is_file = _is_named_as_file(case, places)
-        tests = [] if is_file else namer.tests(case, places)
-        if is_file or (not tests and loading.stands_for_file(case)):
+        if _is_named_as_file(case, places) or loading.stands_for_file(case):
             errors |= dict.fromkeys(places if case.state == "failed" else (), case.message)
             continue
-        for test in tests or _unlisted(case, places, opened):
+        for test in namer.tests(case, places) or _unlisted(case, places, opened):
             found[test].append(case)
     ran = {form.path for test in found if (form := test.form(age))}
     not_loaded = {

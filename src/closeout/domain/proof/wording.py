@@ -40,7 +40,8 @@ def cause_of(outcome: Outcome | None) -> str:
     """The first line of a failure that says anything."""
     lines = (outcome.message if outcome else "").split("\n")
     telling = [line for line in lines if not _SAYS_NOTHING.fullmatch(line[:500])]
-    # pytest names the file in one line, and the fault in a later one.
+    if telling[:1] == ["collection failure"]:  # pytest gives the fault after a traceback.
+        telling = [each for each in telling if each.startswith("E  ")] or telling[-1:]
     line = next((each for each in telling if "while importing" not in each), "")
     return shorten(redact_foreign(line.removeprefix("E  ")), 200)
 
