@@ -1,6 +1,6 @@
 """Reads many of git's objects in one go."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
 from closeout.domain.limits import MIB
@@ -22,13 +22,18 @@ def sizes_of(run: Run, blobs: Iterable[str]) -> dict[str, int]:
     return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 
 
-def read_all(run: Run, sizes: Mapping[str, int]) -> dict[str, bytes]:
-    names = encode("".join(f"{blob}\n" for blob in sizes))
+def read_all(run: Run, objects: Collection[str]) -> dict[str, bytes]:
+    """The contents of objects that are known to fit in memory together."""
+    names = encode("".join(f"{name}\n" for name in objects))
     raw = run("cat-file", "--batch", "--buffer", stdin=names).raw if names else b""
     read, position = {}, 0
-    for name, size in sizes.items():
+    for name in objects:
         start = raw.index(b"\n", position) + 1
-        read[name], position = raw[start : start + size], start + size + 1
+        size = raw[position:start].split()[-1]
+        if not size.isdigit():
+            raise _missing(name)
+        end = start + int(size)
+        read[name], position = raw[start:end], end + 1
     return read
 
 
@@ -37,11 +42,15 @@ def contents_of(run: Run, objects: Iterable[str]) -> Iterator[tuple[str, bytes]]
     names = dict.fromkeys(objects)
     sizes = sizes_of(run, names)
     if missing := names.keys() - sizes.keys():
-        raise CloseoutError(
-            f"git's object {min(missing)} is missing.", "Repair the checkout, or make a fresh one."
-        )
+        raise _missing(min(missing))
     for batch in batches(sizes, sizes.__getitem__):
-        yield from read_all(run, {name: sizes[name] for name in batch}).items()
+        yield from read_all(run, batch).items()
+
+
+def _missing(name: str) -> CloseoutError:
+    return CloseoutError(
+        f"git's object {name} is missing.", "Repair the checkout, or make a fresh one."
+    )
 
 
 def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:

@@ -130,7 +130,7 @@ class Changes:
         small = {blob for blob, size in sizes.items() if size <= LARGEST_READ}
         readable = [each for each, both in blobs.items() if small.issuperset(both)]
         for batch in batches(readable, lambda each: sum(sizes[blob] for blob in blobs[each])):
-            content = read_all(self._trees.run, {b: sizes[b] for e in batch for b in blobs[e]})
+            content = read_all(self._trees.run, {blob for each in batch for blob in blobs[each]})
             for each in batch:
                 old, new = (content.get(blob_of(side), b"") for side in (each.old, each.new))
                 if only_blanks_differ(old, new):

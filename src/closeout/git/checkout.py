@@ -11,7 +11,7 @@ from closeout.domain.work.reflog import Entry
 from closeout.git.config_overrides import written_url
 from closeout.git.runner import Git, encode, failure
 
-_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_ONLY_HASHES = re.compile(r"(?:\^?[0-9a-f]{40}(?:[0-9a-f]{24})?(?:\n|\.\.\.|\Z))+")
 
 
 def find_root(path: Path) -> Path | None:
@@ -31,6 +31,8 @@ class Checkout:
         self.root = root
         self._environ = environ
         self._walks: dict[object, list[str]] = {}
+        self._seen: set[str] = set()
+        """The commits that git has found here. None goes away during a run."""
         self.git = Git(root, environ, own_dir)
         self.git_dir = self.git.common_dir
         names = [
@@ -73,10 +75,15 @@ class Checkout:
         return list(dict.fromkeys([written, self.git.url_of(self.remote)]))
 
     def commit(self, revision: str) -> str | None:
+        if not revision or revision in self._seen:
+            return revision or None
         found = self.git.attempt(
             "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         )
-        return found.text if found.code == 0 and not found.text.startswith("^") else None
+        if found.code or found.text.startswith("^"):
+            return None
+        self._seen.add(found.text)
+        return found.text
 
     def tree_of(self, commit: str) -> str:
         return self.git.run("rev-parse", f"{commit}^{{tree}}").text
@@ -90,12 +97,14 @@ class Checkout:
     def move_head(self, *args: str, env: Mapping[str, str] | None = None) -> None:
         """Runs a git command that moves HEAD. Every such one must, as HEAD is read only once."""
         vars(self).pop("_head", None)
+        vars(self).pop("_log_of_head", None)
         self.git.run(*args, env=env)
 
     @cached_property
     def _head(self) -> tuple[str | None, str | None]:
         both = self.git.attempt("rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--")
         if found := re.fullmatch(r"(\w+)\n(?:HEAD|refs/heads/(.+))\n--", both.text):
+            self._seen.add(found[1])
             return found[1], found[2]
         # A branch with no commit yet, or a tag that is named HEAD.
         return self.commit("HEAD"), self.branch_at("HEAD")
@@ -125,6 +134,8 @@ class Checkout:
         return frozenset(shallow.read_text().split() if shallow.exists() else ())
 
     def recorded_default(self) -> str | None:
+        if self.remote is None:
+            return None
         prefix = f"refs/remotes/{self.remote}/"
         found = self.git.attempt("symbolic-ref", "--quiet", f"{prefix}HEAD")
         return found.text.removeprefix(prefix) or None
@@ -137,6 +148,13 @@ class Checkout:
 
     def reflog(self, ref: str) -> list[Entry]:
         """A ref's log, oldest first. It is empty where there is none."""
+        return list(self._log_of_head) if ref == "HEAD" else self._log(ref)
+
+    @cached_property
+    def _log_of_head(self) -> list[Entry]:
+        return self._log("HEAD")
+
+    def _log(self, ref: str) -> list[Entry]:
         log = self.git.attempt("log", "-g", "-z", "--date=unix", "--format=%H %gd %gs", ref, "--")
         rows = (re.match(r"(\w+) \S*@\{(\d+)\} (.*)", row) for row in log.text.split("\0"))
         return [Entry(m[1], _time(m[2]), m[3]) for m in rows if m][::-1]
@@ -164,21 +182,29 @@ class Checkout:
         beyond = set(self._walk(commits, of))
         return [sha for sha in commits if sha in beyond]
 
+    def apart(self, one: str, other: str) -> list[str]:
+        """The commits that one of the two has and the other has not."""
+        return self._walk([f"{one}...{other}"], [])
+
     def _walk(self, tips: Sequence[str], without: Sequence[str | None], *options: str) -> list[str]:
         """Runs `git rev-list`, and keeps the answer until the history is deepened."""
         ends = [sha for sha in without if sha]
         revisions = "\n".join([*tips, *(f"^{sha}" for sha in ends)])
         key = (revisions, options, self.cuts())
-        if key not in self._walks or not all(map(_HASH.fullmatch, [*tips, *ends])):
+        if key not in self._walks or not _ONLY_HASHES.fullmatch(revisions):
             self._walks[key] = self.git.lines(
                 "rev-list", *options, "--stdin", stdin=encode(revisions)
             )
         return list(self._walks[key])
 
     def present(self, commits: Iterable[str]) -> list[str]:
-        names = encode("\n".join(commits))
-        rows = self.git.lines("cat-file", "--batch-check", stdin=names)
-        return [row.split()[0] for row in rows if " commit " in row]
+        """Those of the commits that are here, in the order given."""
+        found = list(commits)
+        if not self._seen.issuperset(found):
+            rows = self.git.lines("cat-file", "--batch-check", stdin=encode("\n".join(found)))
+            found = [row.split()[0] for row in rows if " commit " in row]
+            self._seen.update(found)
+        return found
 
     def authorship(self, commits: Sequence[str]) -> dict[str, tuple[str, datetime]]:
         """Each commit's author and commit time."""

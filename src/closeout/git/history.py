@@ -73,14 +73,15 @@ class History:
 
     def default_branch(self, known: str | None = None) -> str | None:
         """The default branch. The remote is asked first, as `origin/HEAD` dates from the clone."""
-        noted = known or self._checkout.recorded_default()
-        if noted and self._git.is_offline:
+        if self._git.is_offline and (noted := known or self._checkout.recorded_default()):
             return noted
         found = re.match(r"ref: refs/heads/(\S+)\tHEAD", self.advertised.text)
-        return found[1] if found else noted
+        return found[1] if found else known or self._checkout.recorded_default()
 
     def _fork_point(self, one: str, other: str) -> str | None:
         self.connect(one, other)
+        if one == other:
+            return one
         output = self._git.attempt("merge-base", one, other)
         if output.code > 1:
             raise failure("merge-base", output)
@@ -112,7 +113,7 @@ class History:
         self._in_use |= {one, other}
         steps = list(_DEEPENINGS)
         while one != other and (cuts := self._checkout.cuts()):
-            between = self._git.lines("rev-list", f"{one}...{other}", "--")
+            between = self._checkout.apart(one, other)
             in_the_way = [cut for cut in cuts.intersection(between) if self._checkout.parents(cut)]
             if not in_the_way:
                 return

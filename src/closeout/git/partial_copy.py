@@ -7,7 +7,7 @@ keeps the transfer in step with the change, however large the repository is.
 import re
 from collections.abc import Collection
 
-from closeout.git.blobs import contents_of
+from closeout.git.blobs import read_all
 from closeout.git.checkout import Checkout
 from closeout.git.runner import FETCH, encode
 
@@ -25,13 +25,14 @@ class PartialCopy:
 
     def fetch_folders(self, old: str | None, new: str) -> None:
         """Gets each folder that differs between two commits."""
-        commits = dict(contents_of(self._git.run, filter(None, (old, new))))
+        commits = read_all(self._git.run, {name for name in (old, new) if name})
         roots = {name: raw.split()[1].decode() for name, raw in commits.items()}
         pairs: set[_Pair] = {(roots.get(old or ""), roots[new])}
         while pairs:
             names = {name for pair in pairs for name in pair if name}
             self.fetch(names)
-            inner = {name: _folders(name, raw) for name, raw in contents_of(self._git.run, names)}
+            trees = read_all(self._git.run, names)
+            inner = {name: _folders(name, raw) for name, raw in trees.items()}
             sides = [(inner.get(one or "", {}), inner.get(other or "", {})) for one, other in pairs]
             below = {(a.get(name), b.get(name)) for a, b in sides for name in a | b}
             pairs = {(one, other) for one, other in below if one != other}

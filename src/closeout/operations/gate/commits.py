@@ -81,8 +81,8 @@ class Commits:
                 return True
             if is_partial(checkout) or len(checkout.present(ends)) < len(set(ends)):
                 return False
-            cuts, between = checkout.cuts(), ("rev-list", "...".join(ends), "--")
-            return not cuts or cuts.isdisjoint(checkout.git.lines(*between))
+            cuts = checkout.cuts()
+            return not cuts or cuts.isdisjoint(checkout.apart(*ends))
         except CloseoutError:
             return False
 
