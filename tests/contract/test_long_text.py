@@ -64,7 +64,7 @@ def test_no_part_of_a_token_is_left_where_the_cut_falls(closeout, forge, repo):
 
 
 def test_items_whose_long_titles_start_alike_are_each_found_again(closeout, forge, repo, tmp_path):
-    (tmp_path / "body.md").write_text("<&>\n" * 100_000)
+    (tmp_path / "body.md").write_text(f"{'<&>' * 33}\n" * 4000)
 
     def ensure(title):
         flags = ["--title", title, "--body-file", str(tmp_path / "body.md")]

@@ -26,6 +26,7 @@ _MERGER = ("GitHub", "noreply@github.invalid")
 _CONFIG = {
     "core.fsync": "none",
     "gc.auto": "0",
+    "pack.threads": "1",
     "receive.autogc": "false",
     "receive.hideRefs": "refs/pull",
     "uploadpack.allowAnySHA1InWant": "true",
@@ -72,6 +73,7 @@ def _remembered(method):
 class BareRepository:
     def __init__(self, path):
         self.path = Path(path).resolve()
+        self.packs = {}  # see fakes.git_http
         self._memory = {}
 
     def _run(self, *arguments, stdin="", check=True):
@@ -101,10 +103,7 @@ class BareRepository:
         with suppress(FileNotFoundError):
             rows = (line.split(" ") for line in Path(root, "packed-refs").read_text().splitlines())
             found = {row[1]: row[0] for row in rows if row[0][0] not in "#^"}
-        for parent, _, names in os.walk(f"{root}/{folder}"):
-            for file in (f"{parent}/{name}" for name in names if not name.endswith(".lock")):
-                with suppress(OSError), FileIO(file) as ref:
-                    found[file[len(root) + 1 :]] = ref.read().decode().strip()
+        found |= _loose_refs(root, folder)
         return {name: found[name] for name in sorted(found) if name.startswith(f"{folder}/")}
 
     def head(self):
@@ -221,6 +220,16 @@ class BareRepository:
     def write_commit(self, tree, parents, message, at):
         who = pygit2.Signature(*_MERGER, int(at.timestamp()), 0)
         return str(open_repository(self.path).create_commit(None, who, who, message, tree, parents))
+
+
+def _loose_refs(root, folder):
+    with suppress(FileNotFoundError), os.scandir(f"{root}/{folder}") as entries:
+        for entry in entries:
+            if entry.is_dir():
+                yield from _loose_refs(root, f"{folder}/{entry.name}")
+            elif not entry.name.endswith(".lock"):
+                with suppress(OSError), FileIO(entry.path) as ref:
+                    yield f"{folder}/{entry.name}", ref.read(1024).decode().strip()
 
 
 def _entries_of(tree, folder=""):

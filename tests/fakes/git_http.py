@@ -76,6 +76,8 @@ def _answer(git, endpoint, request):
         body = heading + _listing(git, command, protocol, b"", git.refs())
     elif request.body[4:].startswith(b"command=ls-refs"):
         body = _listing(git, command, protocol, request.body, git.refs())
+    elif program == "upload-pack":
+        body = _pack(git, command, protocol, request.body)
     else:
         body = _run(git, command, protocol, request.body)
     kind = "advertisement" if advertising else "result"
@@ -85,10 +87,23 @@ def _answer(git, endpoint, request):
 
 def _listing(git, command, protocol, body, refs):
     """A list of capabilities or refs. Repositories with the same refs and settings share it."""
-    key = (command, protocol, body, git.head(), (git.path / "config").read_bytes(), *refs.items())
+    key = (command, protocol, body, *_state(git, refs))
     if key not in _LISTINGS:
         _LISTINGS[key] = _run(git, command, protocol, body)
     return _LISTINGS[key]
+
+
+def _pack(git, command, protocol, body):
+    """The answer to a fetch. A pack is sent again while the repository stays as it is."""
+    key = (protocol, body, *_state(git, git.refs()))
+    reply = git.packs.get(key) or _run(git, command, protocol, body)
+    if b"PACK" in reply:
+        git.packs[key] = reply
+    return reply
+
+
+def _state(git, refs):
+    return git.head(), (git.path / "config").read_bytes(), *refs.items()
 
 
 def _run(git, command, protocol, body):

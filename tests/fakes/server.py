@@ -105,6 +105,7 @@ class LoopbackServer:
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1  # A reply's headers and body then leave in one piece.
 
     def _exchange(self):
         request = Request(self.command, self.path, self.headers, self._read_body())

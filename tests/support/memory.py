@@ -10,6 +10,7 @@ from closeout.domain.result.errors import BlockedError
 from closeout.domain.simulation.calls import Call
 from closeout.git.bare_repository import BareRepository
 from closeout.providers.memory.world import VIEWER, Fault, World
+from fakes import bare
 
 URL = "https://github.invalid/acme/widgets"
 
@@ -56,12 +57,20 @@ class _Live(Mapping):
         return len(self._items)
 
 
+class _Refs(BareRepository):
+    """The provider lists the branches whenever it looks at a pull request. This spares it git."""
+
+    def __init__(self, path):
+        super().__init__(path, os.environ)
+        self.branches = bare.BareRepository(path).branches
+
+
 class MemoryForge:
     clone_url, viewer, git_requests = URL, VIEWER, []
 
     def __init__(self, origin, clock):
         self._results = {}
-        self.world = World(ProviderName.GITHUB, URL, BareRepository(origin.path, os.environ), clock)
+        self.world = World(ProviderName.GITHUB, URL, _Refs(origin.path), clock)
         self.world.checks = lambda commit: self._results.get(commit, {})
         self.pulls, self.issues = _Live(self.world.pulls, _Pull), _Live(self.world.issues, _Issue)
         self.requests, self.git_requests = [], []
