@@ -148,6 +148,8 @@ class Checkout:
 
     def reflog(self, ref: str) -> list[Entry]:
         """A ref's log, oldest first. It is empty where there is none."""
+        if ref.startswith("refs/") and not self._may_have_log(ref):
+            return []
         return list(self._log_of_head) if ref == "HEAD" else self._log(ref)
 
     @cached_property
@@ -159,7 +161,7 @@ class Checkout:
         rows = (re.match(r"(\w+) \S*@\{(\d+)\} (.*)", row) for row in log.text.split("\0"))
         return [Entry(m[1], _time(m[2]), m[3]) for m in rows if m][::-1]
 
-    def may_have_log(self, ref: str) -> bool:
+    def _may_have_log(self, ref: str) -> bool:
         """Whether a ref may have a log. A plain no saves starting git."""
         return (self.git_dir / "logs" / ref).exists() or (self.git_dir / "reftable").exists()
 
@@ -177,7 +179,7 @@ class Checkout:
 
     def outside(self, commits: Sequence[str], *of: str | None) -> list[str]:
         """Those of the commits that none of `of` has, in the order given."""
-        if not commits:
+        if all(sha in of for sha in commits):
             return []
         beyond = set(self._walk(commits, of))
         return [sha for sha in commits if sha in beyond]

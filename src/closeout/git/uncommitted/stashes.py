@@ -21,8 +21,6 @@ class Stash:
 
 def stashes(checkout: Checkout) -> list[Stash]:
     """The stashes, newest first."""
-    if not checkout.may_have_log("refs/stash"):
-        return []
     return [
         Stash(f"stash@{{{number}}}", entry.sha, entry.at, _branch(entry.message))
         for number, entry in enumerate(reversed(checkout.reflog("refs/stash")))
