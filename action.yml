@@ -24,7 +24,7 @@ inputs:
   change-request:
     description: "The pull request. Default: the event's, or this branch's."
   base:
-    description: "The branch that the work is meant for. For cleanup-stale: on plain git, the branch to compare with."
+    description: "The branch that the work is meant for. For cleanup-stale: on plain git, the branch to compare with. For report: read only the changes to this branch."
   finalizer:
     description: "The agent's final output, to be validated."
   checks-timeout:
@@ -54,7 +54,7 @@ inputs:
   add-paths:
     description: "Take only the edits that match this .gitignore pattern, leftovers included. One on each line."
   offline:
-    description: "Set to true to use no network."
+    description: "Set to true to use no network. For report: set to true to read the checkout's commits in place of pull requests, with no token."
   title:
     description: "The title of a new commit, pull request or issue."
   body:
@@ -170,15 +170,27 @@ inputs:
   decisions:
     description: "An agent's decisions, which can veto, or have one marked."
   owner:
-    description: "Clean up every repository of this organization or Azure project."
+    description: "For cleanup-stale: clean up every repository of this organization or Azure project. For report: read every repository of this organization or Azure project."
   shard:
     description: "Take only this share of the repositories, such as 2/4."
   max-changes:
     description: "The most pull requests to change in a run. Default: 100."
   write-interval:
     description: "The pause between writes to GitHub. Default: 1s."
+  last:
+    description: "How many of each repository's newest changes to read. Default: 200, or all with --since."
+  since:
+    description: "Read only changes since then, such as 2026-03-01 or 90d."
+  html:
+    description: "Save the page here. Default in CI: beside the envelope."
+  csv:
+    description: "Save a row for each change here."
+  envelopes:
+    description: "Also count the saved envelopes of runs in this folder."
+  merge:
+    description: "Combine the envelopes of shards, or all those in a folder, into one report. One on each line."
   repository:
-    description: "The repository, or its URL, in place of the remote's. For cleanup-stale: a repository to clean up, or its URL. One on each line."
+    description: "The repository, or its URL, in place of the remote's. For cleanup-stale: a repository to clean up, or its URL. One on each line. For report: a repository to read, or its URL. One on each line."
   format:
     description: "For people, or for programs. Default: text. One of text, json."
   repo-path:
