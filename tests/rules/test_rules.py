@@ -193,6 +193,15 @@ def test_a_failed_check_is_linked():
         "nothing stands": (facts(), "HOLDS", "No request"),
         "changes are requested": (facts(changes_requested_by=("lead",)), "BROKEN", "lead"),
         "a thread is open": (facts(unresolved_threads=("a.py:1",)), "BROKEN", "a.py:1"),
+        "an optional reviewer's thread is open": (
+            facts(
+                changes_requested_by=("guest",),
+                required_reviewers=("lead",),
+                unresolved_threads=("a.py:1",),
+            ),
+            "BROKEN",
+            "guest (optional)",
+        ),
     },
 )
 def test_reviews(pull, kind, said):

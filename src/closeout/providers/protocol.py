@@ -62,10 +62,6 @@ class CleanupSource(Protocol):
 
     def merged_pulls(self, opened_since: datetime) -> Iterator[ListedPull]: ...
 
-    def with_last_comment(self, pull: ListedPull) -> ListedPull:
-        """The pull request with its newest comment, for a provider whose listing lacks that."""
-        ...
-
     def details(self, pulls: Sequence[ListedPull]) -> Iterator[Candidate]:
         """Reads each pull request in full, and leaves out any that cannot be."""
         ...

@@ -104,7 +104,12 @@ def pull_request(hub, pull, listed=False):
         lastMergeSourceCommit=commit_ref(hub, source),
         lastMergeTargetCommit=commit_ref(hub, target),
         lastMergeCommit=None if merge_status == "conflicts" else commit_ref(hub, merge),
-        reviewers=[identity(hub, name) | {"vote": vote} for name, vote in pull.votes.items()],
+        reviewers=[
+            identity(hub, name)
+            | {"vote": vote}
+            | ({"isRequired": True} if name in pull.required_reviewers else {})
+            for name, vote in pull.votes.items()
+        ],
         url=pull_api(hub, pull),
         supportsIterations=not pull.legacy,
     )

@@ -67,6 +67,7 @@ class Pull:
         self.labels = []
         self.threads = []
         self.votes = {}
+        self.required_reviewers = set()
         self.iterations = []
         self.policies = []
         self.posted_statuses = []

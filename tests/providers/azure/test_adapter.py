@@ -137,6 +137,26 @@ def test_thread_needs_neither_a_file_nor_a_line(run, az, repo):
     assert run("gate").detail("reviews") == "Unresolved: 2 threads (the overview, app.py)."
 
 
+@pytest.mark.parametrize(
+    ("required", "outcome", "role"),
+    [({"lead"}, "fail", " (required)"), ({"owner"}, "warn", " (optional)"), (set(), "fail", "")],
+)
+def test_required_reviewers_are_told_from_optional_ones(
+    run, az, repo, tmp_path, required, outcome, role
+):
+    az.check(repo.push(), "tests", "success")
+    pull = az.open_pull("work")
+    pull.review("lead", "CHANGES_REQUESTED")
+    pull.review("owner", "APPROVED")
+    pull.required_reviewers = required
+    (policy := tmp_path / "strict.toml").write_text('[rules]\nreviews = "fail"\n')
+
+    ran = run("gate --config", policy)
+
+    assert ran.outcomes["reviews"] == outcome
+    assert ran.detail("reviews").endswith(f"lead{role}.")
+
+
 def test_open_pull_request_is_found_behind_a_page_of_others(run, az, origin, repo):
     repo.push()
     origin.git("branch", "other", "main")

@@ -130,6 +130,8 @@ class ChangeRequestFacts:
     base_tip: str | None = None
     labels: tuple[str, ...] = ()
     changes_requested_by: tuple[str, ...] = ()
+    required_reviewers: tuple[str, ...] = ()
+    """Only Azure DevOps has these. Where there are any, the other reviewers are optional."""
     unresolved_threads: tuple[str, ...] = ()
     policy_file: bytes | None = None
     waiver_comments: tuple[WaiverComment, ...] = ()

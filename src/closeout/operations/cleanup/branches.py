@@ -57,9 +57,6 @@ class Branches:
     def merged_pulls(self, opened_since: datetime) -> Iterator[ListedPull]:
         return iter(())
 
-    def with_last_comment(self, pull: ListedPull) -> ListedPull:
-        return pull
-
     def details(self, pulls: Sequence[ListedPull]) -> Iterator[Candidate]:
         checkout = self._context.repo.checkout
         for pull in pulls:

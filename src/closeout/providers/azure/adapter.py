@@ -98,7 +98,7 @@ class AzureDevOps:
             return None
         number = pull.pull_request_id
         push = self._repos.pushes(number)[-1]
-        head, base = push.source_ref_commit.commit_id, self._repos.tip(pull)
+        head, base = push.head, self._repos.tip(pull)
         current, threads = pull.merged_head == head, self._repos.threads(number)
         return ChangeRequestFacts(
             summary=pull.summary(self._api.place.repository_url, head),
@@ -109,6 +109,7 @@ class AzureDevOps:
             labels=tuple(label.name for label in self._repos.labels(number)),
             # Both "waiting for the author" and "rejected" are negative.
             changes_requested_by=tuple(person.name for person in pull.reviewers if person.vote < 0),
+            required_reviewers=tuple(each.name for each in pull.reviewers if each.is_required),
             unresolved_threads=tuple(t.place for t in threads if t.is_unresolved),
             waiver_comments=waiver_comments(threads, push),
             policy_file=self.file_at(base, policy_path) if base else None,

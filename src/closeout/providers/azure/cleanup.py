@@ -63,9 +63,6 @@ class AzureCleanup:
         found = self._reader.search(status="completed", minTime=since)
         return (self._reader.listed(pull) for pull in found if pull.creation_date >= opened_since)
 
-    def with_last_comment(self, pull: ListedPull) -> ListedPull:
-        return pull
-
     def with_last_comments(self, pulls: Sequence[ListedPull]) -> Iterator[ListedPull]:
         return self._reader.with_last_comments(pulls)
 

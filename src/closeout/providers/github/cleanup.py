@@ -69,9 +69,6 @@ class GitHubCleanup:
     def merged_pulls(self, opened_since: datetime) -> Iterator[ListedPull]:
         return takewhile(lambda pull: pull.created_at >= opened_since, self._listing("MERGED"))
 
-    def with_last_comment(self, pull: ListedPull) -> ListedPull:
-        return pull
-
     def details(self, pulls: Sequence[ListedPull]) -> Iterator[Candidate]:
         found = self._each(queries.DETAILS, replies.DetailedPull, [pull.id for pull in pulls])
         return filter(None, map(self._candidate, found))

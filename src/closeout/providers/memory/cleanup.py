@@ -41,9 +41,6 @@ class MemoryCleanup:
     def merged_pulls(self, opened_since: datetime) -> Iterator[ListedPull]:
         return (_listed(p) for p in self._every() if p.merged_at and p.created_at >= opened_since)
 
-    def with_last_comment(self, pull: ListedPull) -> ListedPull:
-        return pull
-
     def details(self, pulls: Sequence[ListedPull]) -> Iterator[Candidate]:
         wanted = {pull.id for pull in pulls}
         return (_candidate(pull) for pull in self._every() if str(pull.number) in wanted)
