@@ -12,9 +12,9 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
 _HERE = os.path.dirname(__file__)
-with open(f"{_HERE}/places", "rb") as _file:
-    _CHECKOUT, _COPY, *_PAIRS = os.fsdecode(_file.read()).split("\0")
-_PACKAGES = dict(pair.split("=", 1) for pair in _PAIRS)
+_CHECKOUT: str
+_COPY: str
+_PACKAGES: "dict[str, str]"
 """Each package that the change edits, and the folder of the copy that holds it."""
 
 
@@ -81,6 +81,10 @@ def _run_hidden_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-sys.path[:] = map(_in_copy, sys.path)
-sys.meta_path.insert(0, _Finder)
-_run_hidden_sitecustomize()
+if __name__ == "sitecustomize":
+    with open(f"{_HERE}/places", "rb") as _file:
+        _CHECKOUT, _COPY, *_PAIRS = os.fsdecode(_file.read()).split("\0")
+    _PACKAGES = dict(pair.split("=", 1) for pair in _PAIRS)
+    sys.path[:] = map(_in_copy, sys.path)
+    sys.meta_path.insert(0, _Finder)
+    _run_hidden_sitecustomize()
