@@ -55,6 +55,7 @@ def test_every_outcome(closeout, origin, forge, propose):
     }
     assert [f["kind"] for f in changes["claude/stub"]["findings"]] == ["file-not-changed", "stub"]
     assert "Merging would change nothing" in changes["second"]["broken"][0]["detail"]
+    assert [title for title, change in changes.items() if change["is_open"]] == ["waiting"]
     assert (ran.code, ran["unread"], ran["rules"][0]["blocked"]) == (0, [], 2)
     assert (repo.git("for-each-ref"), origin.git("for-each-ref")) == refs
     assert [request for request in getattr(forge, "requests", ()) if request.is_write] == []
@@ -144,6 +145,7 @@ def test_shards_add_up_and_a_blocked_repository_stops_no_other(
     for key in ("repositories", "agents", "rules", "unread"):
         assert merged[key] == whole[key]
     assert "alpha" in merged.action
+    assert ("may have more repositories" in merged.warnings) is hasattr(forge, "project")
 
     files[1].write_text("{")
     partial = closeout("report", "--merge", tmp_path / "shards")

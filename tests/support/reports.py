@@ -25,6 +25,7 @@ def change(number, outcome="merged", agent=None, kinds=(), repository="acme/widg
         "title": f"Change {number}",
         "agent": agent,
         "outcome": outcome,
+        "is_open": outcome == "open",
         "repository": repository,
         "url": f"https://forge.invalid/{repository}/pull/{number}",
         "author": "ann",

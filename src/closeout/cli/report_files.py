@@ -1,5 +1,6 @@
 """Saves a report as a page and as CSV."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,13 +15,17 @@ from closeout.render.escaping import scrubbed
 class ReportFiles:
     """The files that a report is saved in. Their names are checked before the work starts."""
 
-    def __init__(self, context: Context, html: str | None, csv: str | None) -> None:
+    def __init__(
+        self, context: Context, html: str | None, csv: str | None, shards: Sequence[str]
+    ) -> None:
         envelope = context.options.envelope
         if not html and context.pipeline.host and envelope and envelope.endswith(".json"):
             html = f"{envelope.removesuffix('.json')}.html"
         self._context = context
         self._names = {flag: name for flag, name in (("html", html), ("csv", csv)) if name}
-        taken = {Path(envelope).resolve(): "envelope"} if envelope else {}
+        others = [("envelope", envelope), ("config", context.options.config)]
+        others += [("merge", name) for name in shards]
+        taken = {Path(name).resolve(): flag for flag, name in others if name}
         for flag, name in self._names.items():
             if name == "-" or Path(name).is_dir():
                 raise CloseoutError(f"--{flag} {name} is not a file.", _fix(flag))

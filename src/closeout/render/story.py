@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from closeout.domain.report.tallies import WAS_MERGED
 from closeout.domain.report.trend import halves
-from closeout.domain.result.data.report import ChangeRow, ReportData, SavedRun, Tally
+from closeout.domain.result.data.report import ChangeRow, ReportData, RuleCount, SavedRun, Tally
 from closeout.domain.result.envelope import Operation
 from closeout.domain.text.words import listing
 from closeout.render.details import Fact
@@ -14,6 +14,11 @@ UNDERCOUNT = (
     "Agents are told by their accounts, branch names and commit trailers. One that works under a "
     "person's name and leaves no such sign is counted as that person, so agents are undercounted."
 )
+_UNCOUNTED = {
+    "shard": "some shards",
+    "history": "part of the history",
+    "owner": "any repositories that the token cannot see",
+}
 
 
 def many(number: int, noun: str) -> str:
@@ -45,8 +50,10 @@ def groups(data: ReportData) -> list[tuple[str, Tally]]:
 
 
 def place(data: ReportData) -> str:
-    names = [row.repository for row in data.repositories]
-    return names[0] if len(names) == 1 else f"{len(names):,} repositories"
+    if len(data.repositories) != 1:
+        return f"{len(data.repositories):,} repositories"
+    only = data.repositories[0]
+    return f"{only.repository} ({only.base})" if only.base else only.repository
 
 
 def scope(data: ReportData, of: str = "") -> str:
@@ -67,7 +74,7 @@ def headlines(data: ReportData) -> list[Fact]:
         "Delivery": _delivery(theirs, [c for c in changes if not c.agent and not c.by_bot]),
         "Trend": _trend(theirs),
         "Losses": _losses(changes),
-        "Gate": _gate([change for change in changes if change.is_judged]),
+        "Gate": _gate([change for change in changes if change.is_judged], data.rules),
         "Runs": _runs(data.runs.envelopes if data.runs else []),
         "Unread": _unread(data),
     }
@@ -85,22 +92,24 @@ def _delivery(theirs: Sequence[ChangeRow], people: Sequence[ChangeRow]) -> str |
     agents, baseline = _stayed(theirs), _stayed(people)
     if not agents[1]:
         return None
-    beside = f" Of people's, {rate(*baseline)} did." if baseline[1] else ""
-    return f"Of agents' finished changes, {rate(*agents)} merged work that stayed.{beside}"
+    beside = f" For people it is {rate(*baseline)}." if baseline[1] else ""
+    said = f"Of agents' finished changes, {rate(*agents)} merged work that was not reverted."
+    return said + beside
 
 
 def _trend(theirs: Sequence[ChangeRow]) -> str | None:
     if not (both := halves(theirs)):
         return None
     return (
-        f"Agents' changes that merged with no finding went from {rate(*both[0])} in the older "
-        f"half to {rate(*both[1])} in the newer."
+        f"Agents' changes that merged with no finding were {rate(*both[0])} in the older half, "
+        f"and {rate(*both[1])} in the newer."
     )
 
 
 def _stayed(changes: Sequence[ChangeRow]) -> tuple[int, int]:
-    outcomes = Counter(change.outcome for change in changes)
-    return outcomes["merged"], len(changes) - outcomes["open"]
+    """How many were merged for good, of those that are finished and that git could check."""
+    known = [change for change in changes if change.is_proved and not change.is_open]
+    return sum(change.outcome == "merged" for change in known), len(known)
 
 
 def _losses(changes: Sequence[ChangeRow]) -> str | None:
@@ -112,17 +121,24 @@ def _losses(changes: Sequence[ChangeRow]) -> str | None:
     return f"Of {many(merged, 'merged change')}, {' and '.join(said)}." if said else None
 
 
-def _gate(judged: Sequence[ChangeRow]) -> str | None:
+def _gate(judged: Sequence[ChangeRow], rules: Sequence[RuleCount]) -> str | None:
     if not judged:
         return None
-    kinds = Counter(kind for change in judged for kind in {f.kind for f in change.findings})
-    found = "The rules find no shortcut"
-    if kinds:
-        kind = min(kinds, key=lambda kind: (-kinds[kind], kind))
-        flagged = rate(sum(bool(change.findings) for change in judged), len(judged))
-        found = f"The rules have findings in {flagged}, most often {kind} ({kinds[kind]:,})"
     blocked = sum(any(rule.level == "fail" for rule in change.broken) for change in judged)
-    return f"{found}. Today's policy would have blocked {rate(blocked, len(judged))}."
+    said = [f"Today's policy would have blocked {rate(blocked, len(judged))}.", _shortcuts(judged)]
+    if off := [row.rule for row in rules if row.level == "off" and not row.judged]:
+        said.append(f"These rules are off, and were not run: {', '.join(off)}.")
+    return " ".join(said)
+
+
+def _shortcuts(judged: Sequence[ChangeRow]) -> str:
+    kinds = Counter(kind for change in judged for kind in {f.kind for f in change.findings})
+    if not kinds:
+        return "No change has a finding."
+    (kind, most), (_, second) = [*kinds.most_common(2), ("", 1)][:2]
+    usual = f", most often {kind} ({most:,})" if most > second else ""
+    flagged = rate(sum(bool(change.findings) for change in judged), len(judged))
+    return f"There are findings in {flagged}{usual}."
 
 
 def _runs(saved: Sequence[SavedRun]) -> str | None:
@@ -139,7 +155,5 @@ def _unread(data: ReportData) -> str | None:
     said = [many(number, noun) for noun, number in counts.items() if number]
     if number := kinds["repository"]:
         said.insert(0, "1 repository" if number == 1 else f"{number:,} repositories")
-    said += ["some shards"] * bool(kinds["shard"]) + ["part of the history"] * bool(
-        kinds["history"]
-    )
+    said += [words for kind, words in _UNCOUNTED.items() if kinds[kind]]
     return f"Not read, and so not called clean: {', '.join(said)}." if said else None

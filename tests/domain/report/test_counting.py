@@ -44,11 +44,11 @@ def test_counts_keep_bots_out_of_the_baseline_and_unread_changes_out_of_rates():
     }
     assert dict(story.headlines(data)) == {
         "Agents": "Agents had a hand in 5 of 8 (62%): claude 4, codex 1.",
-        "Delivery": "Of agents' finished changes, 2 of 4 (50%) merged work that stayed. Of "
-        "people's, 1 of 2 (50%) did.",
+        "Delivery": "Of agents' finished changes, 2 of 4 (50%) merged work that was not reverted. "
+        "For people it is 1 of 2 (50%).",
         "Losses": "Of 6 merged changes, 1 changed nothing at all and 1 was reverted.",
-        "Gate": "The rules have findings in 2 of 7 (29%), most often stub (2). Today's policy "
-        "would have blocked 1 of 7 (14%).",
+        "Gate": "Today's policy would have blocked 1 of 7 (14%). There are findings in 2 of 7 "
+        "(29%), most often stub (2).",
     }
 
 
@@ -56,7 +56,7 @@ def test_trend_needs_twenty_finished_changes():
     changes = [change(n, "closed" if n < 4 else "merged", "codex") for n in range(20, 0, -1)]
     said = dict(story.headlines(report(changes)))["Trend"]
 
-    assert "from 7 of 10 (70%) in the older half to 10 of 10 (100%)" in said
+    assert "7 of 10 (70%) in the older half, and 10 of 10 (100%)" in said
     assert "Trend" not in dict(story.headlines(report(changes[1:])))
 
 
@@ -96,3 +96,26 @@ def test_spreadsheet_holds_no_formula(title, cell):
     (row,) = csv.DictReader(io.StringIO(raw.decode("utf-8-sig")))
 
     assert (row["title"], row["author"], row["agent"], row["kinds"]) == (cell, cell, "", "stub")
+
+
+def test_delivery_counts_neither_what_is_open_nor_what_git_could_not_check():
+    changes = [
+        change(1, agent="claude"),
+        change(2, "closed", "claude"),
+        change(3, "hollow", "claude", is_open=True),
+        change(4, agent="claude", is_proved=False),
+    ]
+    assert "1 of 2 (50%)" in dict(story.headlines(report(changes)))["Delivery"]
+    assert list(by_week(changes).values()) == [{"clean": 1, "lost": 1, "open": 1, "unread": 1}]
+
+
+def test_summary_names_the_rules_that_were_off():
+    said = dict(story.headlines(report([change(1)], levels={"work": "fail", "claims": "off"})))
+    assert said["Gate"].endswith("These rules are off, and were not run: claims.")
+
+
+def test_combining_says_when_it_drops_one_of_two_sources():
+    pulls = report([change(1)], at="2027-01-01T00:00:00Z")
+    found = combined([pulls, report([change(2)], source="commits")])
+    assert [each.id for each in found.changes] == ["2"]
+    assert "its pull requests was left out" in found.gaps[0].reason

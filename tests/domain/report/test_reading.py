@@ -1,5 +1,6 @@
 """Whose a change is, which commits it spans, and which changes it says that it reverts."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -62,6 +63,7 @@ def test_attribution(given, expected):
         ("Fix #3 (#9)\n\n* One\n\n* Two", ("Fix #3 (#9)", "* One\n\n* Two", "9", None), False),
         ("Fix #3\n\n* One", ("Fix #3", "* One", None, None), True),
         ("Merge branch 'codex/x'", ("Merge branch 'codex/x'", "", None, "codex/x"), False),
+        ("Fix\n\nSigned-off-by: A <a@b.c>", ("Fix", "Signed-off-by: A <a@b.c>", None, None), False),
         ("", ("", "", None, None), False),
     ],
 )
@@ -156,3 +158,19 @@ def test_window():
     for text in ("2026", "yesterday", "2026-13-01", "0001-01-01T00:00+05:00"):
         with pytest.raises(CloseoutError, match="neither a date"):
             window_of(None, text, NOW)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("dependabot[bot]", True),
+        ("Renovate Bot", True),
+        ("snyk-bot", True),
+        ("GitHub Actions", True),
+        ("Project Collection Build Service (acme)", True),
+        ("Ann Talbot", False),
+        ("Ann Lee (Contoso Build Services)", False),
+    ],
+)
+def test_bots_are_told_by_the_authors_name(name, expected):
+    assert replace(commit("a", "Work"), name=name).is_by_bot is expected

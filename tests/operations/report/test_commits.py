@@ -72,8 +72,8 @@ def test_outcomes_agents_and_rules(report, past):
     assert [(b["rule"], b["level"]) for b in changes["Skip it"]["broken"]] == [("tests", "fail")]
     assert {r["rule"]: (r["level"], r["blocked"], r["judged"]) for r in ran["rules"]} == {
         "work": ("fail", 1, 17),
-        "tasks": ("warn", 1, 2),
-        "claims": ("warn", 1, 2),
+        "tasks": ("warn", 1, 1),
+        "claims": ("warn", 1, 1),
         "tests": ("warn", 1, 17),
         "placeholders": ("warn", 0, 17),
         "safeguards": ("off", 0, 0),
@@ -145,6 +145,44 @@ def test_partial_clone_calls_nothing_clean_that_it_lacks(report, past, tmp_path,
 
     assert [c["title"] for c in ran["changes"] if c["passed"]] in ([], ["Fix nothing (#2)"])
     assert (len(ran["changes"]), "The clone is partial" in ran.warnings) == (17, True)
+    truth = {c["commit"]: c["outcome"] for c in report()["changes"]}
+    wrong = [c for c in ran["changes"] if c["outcome"] != truth[c["commit"]]]
+    assert "reverted" not in {c["outcome"] for c in wrong}
+    assert ran.action.startswith("For a whole report")
+    if how == "tree:0":
+        assert not any(c["is_proved"] for c in wrong)
+
+
+def test_merge_whose_commits_are_reverted_one_by_one(report, tmp_path):
+    repo = Repo(tmp_path / "merged")
+    Repo(tmp_path).git("init", "--quiet", "-b", "main", repo.path)
+    repo.commit({"a.txt": LINES}, "Begin")
+    for branch, files, undone in (("claude/all", "bc", 2), ("claude/part", "def", 1)):
+        repo.git("switch", "--quiet", "-c", branch)
+        for name in files:
+            repo.commit({f"{name}.txt": f"{name}\n"}, f"Add {name}")
+        repo.git("switch", "--quiet", "main")
+        repo.git("merge", "--quiet", "--no-ff", "--no-edit", branch)
+        repo.git("revert", "--no-edit", f"{branch}~{undone}..{branch}")
+
+    ran = report("--offline", path=repo.path)
+    assert {c["title"]: c["outcome"] for c in ran["changes"] if c["agent"]} == {
+        "Merge branch 'claude/all'": "reverted",
+        "Merge branch 'claude/part'": "merged",
+    }
+    assert "of merged (main)" in report("--offline", path=repo.path, text=True).out
+
+
+def test_shards_of_two_repositories_with_one_name_stay_apart(report, closeout, tmp_path):
+    for number in (1, 2):
+        made = History(tmp_path / str(number) / "api")
+        for n in range(number):
+            made.commit(f"Step {n} of {number}", {"a.txt": f"{n}\n"})
+        report("--envelope", tmp_path / f"{number}.json", path=made.write())
+
+    ran = closeout("report", "--merge", tmp_path / "1.json", tmp_path / "2.json")
+    names = [change["repository"] for change in ran["changes"]]
+    assert [names.count(row["repository"]) for row in ran["repositories"]] == [1, 2]
 
 
 def test_repository_by_its_address_with_no_api(closeout, gh):
@@ -199,6 +237,8 @@ def test_envelopes_of_runs_old_and_broken(report, closeout, origin, tmp_path):
         ("--envelopes none", "none is not a folder"),
         ("--html -", "is not a file"),
         ("--html a --csv a", "name the same file"),
+        ("--merge a b --html b", "--html and --merge name the same file"),
+        ("--since 6M", "nor a number of days or hours"),
         ("--base none", "is not a branch or commit"),
         ("--last 0", "--last"),
         ("--shard 1/10000", "at most"),

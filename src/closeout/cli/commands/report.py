@@ -50,5 +50,6 @@ def _report(context: Context, flags: Flags) -> Result[Data]:
     from closeout.cli.report_files import ReportFiles
     from closeout.operations.report.command import ReportRequest, report
 
-    files = ReportFiles(context, flags["html"], flags["csv"])
-    return files.save(report(context, take(ReportRequest, flags)))
+    request = take(ReportRequest, flags)
+    files = ReportFiles(context, flags["html"], flags["csv"], (*request.merge, *request.files))
+    return files.save(report(context, request))

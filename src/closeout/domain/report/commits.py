@@ -11,6 +11,8 @@ from closeout.domain.cleanup.scope import names_of
 _GITHUB_MERGE = re.compile(r"Merge pull request #(\d+) from [^/\s]+/?(\S*)")
 _AZURE_MERGE = re.compile(r"Merged PR (\d+): (.*)")
 _GIT_MERGE = re.compile(r"Merge (?:branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')")
+_BOT = re.compile(r"(?i)[\[ _-]bot\]?$|^(?:dependabot|github[ -]actions?)$| Build Service \(")
+_TRAILER = re.compile(r"^[A-Za-z]+(?:-[A-Za-z]+)+: .*", re.MULTILINE)
 _SQUASH = re.compile(r"\(#(\d+)\)$")
 
 
@@ -35,6 +37,11 @@ class Logged:
         return self.names[-1] or self.address
 
     @property
+    def is_by_bot(self) -> bool:
+        """Whether its author is named like a bot. A commit has nothing else to tell one by."""
+        return any(_BOT.search(name) for name in self.names[1:])
+
+    @property
     def subject(self) -> str:
         return self.message.partition("\n")[0].strip()
 
@@ -55,7 +62,8 @@ class Heading(NamedTuple):
     @property
     def is_described(self) -> bool:
         """Whether the body describes the change. A squash's list of commits tells of drafts too."""
-        return bool(self.body) and not (self.number and self.body.startswith("* "))
+        has_prose = bool(_TRAILER.sub("", self.body).strip("-\r\n "))
+        return has_prose and not (self.number and self.body.startswith("* "))
 
 
 def heading_of(commit: Logged) -> Heading:

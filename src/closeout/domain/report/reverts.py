@@ -22,17 +22,31 @@ Mirror = tuple[Hashable, Hashable]
 
 
 def named_targets(landings: Sequence[Landing]) -> dict[int, list[int]]:
-    """For each landing's place, the places of the older ones that it says it reverts."""
+    """For each landing's place, the places of the older ones that it says it reverts.
+
+    A landing of several commits is named once at least half of those commits have been.
+    """
     known: dict[str, int] = {}
+    parts: dict[str, int] = {}
+    wanting: dict[int, int] = {}
     found = {}
     for place in reversed(range(len(landings))):
-        landing = landings[place]
-        if named := [known[name] for name in _said(landing) if name in known]:
+        landing, named = landings[place], []
+        for name in _said(landing):
+            if name in known:
+                named.append(known[name])
+            elif (whole := parts.pop(name, None)) is not None:
+                wanting[whole] -= 1
+                named += [whole] * (wanting[whole] <= 0)
+        if named:
             found[place] = list(dict.fromkeys(named))
         heading = landing.heading
         known[landing.last.sha[:_SHORT_HASH]] = known[f'"{_plain(heading.title)}"'] = place
         if heading.number:
             known[f"#{heading.number}"] = place
+        own = [commit.sha[:_SHORT_HASH] for commit in landing.commits if len(commit.parents) < 2]
+        parts |= dict.fromkeys(own, place)
+        wanting[place] = (len(own) + 1) // 2
     return found
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from closeout.domain.model import describe
-from closeout.domain.report.tallies import Gathered
+from closeout.domain.report.tallies import Gathered, told_apart
 from closeout.domain.result.data.report import ChangeRow, Gap, ReportData, RepositoryRow, SavedRun
 from closeout.domain.result.envelope import Envelope, Operation, SharedData, Status
 from closeout.domain.result.errors import CloseoutError
@@ -19,6 +19,10 @@ from closeout.domain.text.moments import restamped
 from closeout.domain.text.words import listing, shorten
 
 _FIX = "Pass the envelopes that closeout wrote, unedited."
+_MIXED = {
+    "commits": "A report of its commits was left out, since a newer one has pull requests.",
+    "pull-requests": "A report of its pull requests was left out, since a newer one has commits.",
+}
 
 
 def read_run(text: str, name: str) -> SavedRun:
@@ -67,20 +71,26 @@ def combined(reports: Sequence[ReportData]) -> Gathered:
         earlier = repositories.get(row.url)
         if not earlier or row.status is Status.SUCCEEDED or earlier.status is not Status.SUCCEEDED:
             repositories[row.url] = row
+    names = told_apart({url: row.repository for url, row in repositories.items()})
     changes: dict[tuple[str, str | None], ChangeRow] = {}
+    gaps = [gap for report in ordered for gap in report.unread]
     for report in ordered:
-        # Commits and pull requests tell of the same work, so a repository keeps to one of them.
-        own = {
-            r.repository: r for r in report.repositories if r.source == repositories[r.url].source
-        }
+        own = {}
+        for row in report.repositories:
+            # Commits and pull requests tell of the same work, so a repository keeps to one of them.
+            if row.source == repositories[row.url].source:
+                own[row.repository] = row
+            elif row.status is Status.SUCCEEDED:
+                gaps.append(Gap(kind="history", subject=names[row.url], reason=_MIXED[row.source]))
         for change in report.changes:
             if home := own.get(change.repository):
-                changes[home.url, change.commit if home.source == "commits" else change.id] = change
+                key = change.commit if home.source == "commits" else change.id
+                changes[home.url, key] = change.model_copy(update={"repository": names[home.url]})
     read = {row.repository for row in repositories.values() if row.status is Status.SUCCEEDED}
-    gaps = [gap for report in ordered for gap in report.unread]
+    rows = [row.model_copy(update={"repository": names[row.url]}) for row in repositories.values()]
     runs = [report.runs.envelopes for report in ordered if report.runs]
     return Gathered(
-        sorted(repositories.values(), key=lambda row: row.url.casefold()),
+        sorted(rows, key=lambda row: row.url.casefold()),
         sorted(changes.values(), key=lambda change: change.at, reverse=True),
         [g for g in gaps if g.kind != "repository" or g.subject not in read] + _missing(reports),
         [run for each in runs for run in each] if runs else None,

@@ -1,7 +1,7 @@
 """Counts a report's changes by agent and by rule."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -30,6 +30,12 @@ class Gathered:
     changes: list[ChangeRow] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     runs: list[SavedRun] | None = None
+
+
+def told_apart(names: Mapping[str, str]) -> dict[str, str]:
+    """The name of the repository at each address, or the address where two have one name."""
+    uses = Counter(names.values())
+    return {url: name if uses[name] == 1 else url for url, name in names.items()}
 
 
 def counted(found: Gathered, at: str, shard: str | None) -> ReportData:

@@ -14,9 +14,13 @@ FEWEST_FOR_A_TREND = 20
 
 
 def fate_of(change: ChangeRow) -> Fate:
-    """A merged change that the rules could not read is not called clean."""
+    """A merged change that git or the rules could not read is not called clean."""
+    if change.is_open:
+        return "open"
     if change.outcome != "merged":
-        return "open" if change.outcome == "open" else "lost"
+        return "lost" if change.is_proved else "unread"
+    if not (change.is_proved or change.findings):
+        return "unread"
     return "flagged" if change.findings else "clean" if change.is_judged else "unread"
 
 

@@ -26,7 +26,7 @@ def _advice(data: ReportData) -> str:
     if not data.changes:
         if not data.repositories:
             return "Nothing is needed: this run covers no repository."
-        return "No change lies in this range. Check --base, or widen --since."
+        return "No change lies in this range. If you gave --base or --since, check it."
     # A rule that saw only the few changes with a description has shown too little.
     most = max((row.judged for row in data.rules), default=0)
     tried = (row for row in data.rules if row.judged and 2 * row.judged > most)
@@ -36,6 +36,8 @@ def _advice(data: ReportData) -> str:
     )
     if quiet:
         advice.append(f"At fail, these rules would have blocked nothing: {', '.join(quiet)}.")
+    if any(gap.kind in ("owner", "history", "change") for gap in data.unread):
+        advice.insert(0, "For a whole report, deal with the warnings and run this again.")
     return " ".join(advice) or "Nothing is needed."
 
 
@@ -43,7 +45,8 @@ def _warnings(data: ReportData) -> tuple[str, ...]:
     by_kind: defaultdict[str, list[Gap]] = defaultdict(list)
     for gap in data.unread:
         by_kind[gap.kind].append(gap)
-    said = [f"{gap.subject}: {gap.reason}" for gap in by_kind["history"]]
+    said = [gap.reason for gap in by_kind["owner"]]
+    said += [f"{gap.subject}: {gap.reason}" for gap in by_kind["history"]]
     for kind in ("change", "envelope"):
         if gaps := by_kind[kind]:
             names = listing((gap.subject for gap in gaps), 3)

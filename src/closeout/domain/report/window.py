@@ -25,13 +25,13 @@ def window_of(last: int | None, since: str | None, now: datetime) -> Window:
 
 def _moment(text: str, now: datetime) -> datetime:
     try:
-        # A bare number is more likely a year than a count of seconds.
-        if text[-1:].casefold() in ("d", "h", "m", "s"):
+        # Here 6m would be meant as months and read as minutes, and 2026 read as seconds.
+        if text[-1:].casefold() in ("d", "h"):
             return now - parse_duration(text)
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise CloseoutError(
-            f"--since {text} is neither a date nor a length of time.",
+            f"--since {text} is neither a date nor a number of days or hours.",
             "Write it as 2026-03-01 or as 90d.",
         ) from None

@@ -154,11 +154,15 @@ class Store:
         options = ("-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
         text = self.run("diff-tree", "--stdin", *options, lines=map(" ".join, differing)).text
         diff: Diff = {}
+        unanswered = set(differing)
         for m in re.finditer(r":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0|(\w+) (\w+)", text):
             if m[6]:
                 diff = found[m[6], m[7]]
+                unanswered.discard((m[6], m[7]))
             else:
                 diff[m[5]] = DiffEntry((m[1], m[2]), (m[3], m[4]))
+        if unanswered:  # git passes over a tree that it lacks in silence.
+            raise NoProofError("diff-tree", Output(128, b"", "a commit's tree is missing"))
         return found
 
     def merges(self, pairs: Iterable[Pair]) -> dict[Pair, Merge]:

@@ -1,7 +1,7 @@
 """Which repositories a run covers."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.context import Context
@@ -16,8 +16,13 @@ def parse_shard(text: str) -> tuple[int, int]:
 
 
 def targets(
-    context: Context, repositories: Sequence[str], owner: str | None, shard: str | None
+    context: Context,
+    repositories: Sequence[str],
+    owner: str | None,
+    shard: str | None,
+    warn: Callable[[str], object] | None = None,
 ) -> list[Context]:
+    """`warn` is told, in place of the context, if the owner's list may be incomplete."""
     index, total = parse_shard(shard or "1/1")
     names = list(repositories)
     if owner:
@@ -25,7 +30,7 @@ def targets(
         source = context.for_repository(f"{owner}/_").repo.provider.cleanup()
         found = source.repositories(owner)
         if isinstance(source, PartlyShown) and (why := source.hiding()):
-            context.warn(
+            (warn or context.warn)(
                 f"--owner {owner} may have more repositories than the {len(found)} found. {why}"
             )
         names += found

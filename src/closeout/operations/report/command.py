@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from closeout.domain.report.tallies import Gathered, counted
+from closeout.domain.report.tallies import Gathered, counted, told_apart
 from closeout.domain.report.verdict import result_of
 from closeout.domain.report.window import Window, window_of
 from closeout.domain.result.data.report import ChangeRow, Gap, ReportData, RepositoryRow
@@ -50,9 +50,11 @@ def report(context: Context, request: ReportRequest) -> Result[ReportData]:
         found = read_shards(context, [*request.merge, *request.files])
     else:
         run = context.of_objects()
-        covered = targets(run, request.repository, request.owner, request.shard)
+        doubts: list[str] = []
+        covered = targets(run, request.repository, request.owner, request.shard, doubts.append)
         is_alone = len(covered) == 1 and not (request.owner or request.shard)
         found = _gather(covered, Policies(run), window, request.base, is_alone=is_alone)
+        found.gaps += [Gap(kind="owner", subject=request.owner or "", reason=d) for d in doubts]
     if runs:
         found.runs = [*(found.runs or ()), *runs[0]]
         found.gaps += runs[1]
@@ -92,13 +94,14 @@ def _gather(
 ) -> Gathered:
     """Reads each repository. Of several, one that cannot be read is noted, and stops no other."""
     found = Gathered()
+    names = told_apart({address_of(context): name_of(context) for context in covered})
     for context in covered:
-        name, levels = name_of(context), {}
+        name, levels, branch = names[address_of(context)], {}, None
         problem: CloseoutError | None
         is_plain = context.options.offline or context.repo.is_manual
         try:
-            reading = _read(context, policies, window, base, found, is_plain=is_plain)
-            problem, levels = reading.obstacle, levels_of(reading.policy)
+            reading = _read(context, name, policies, window, base, found, is_plain=is_plain)
+            problem, levels, branch = reading.obstacle, levels_of(reading.policy), reading.base
         except CloseoutError as error:
             if is_alone:
                 raise
@@ -113,6 +116,7 @@ def _gather(
                 url=address_of(context),
                 status=status,
                 source="commits" if is_plain else "pull-requests",
+                base=branch,
                 levels=levels,
             )
         )
@@ -121,6 +125,7 @@ def _gather(
 
 def _read(
     context: Context,
+    name: str,
     policies: Policies,
     window: Window,
     base: str | None,
@@ -132,10 +137,10 @@ def _read(
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as folder:
         prover, source = prover_for(context, Path(folder)), read_commits if is_plain else read_pulls
         try:
-            reading = source(context, prover, policies, window, base)
+            reading = source(context, name, prover, policies, window, base)
         except NoProofError as error:
             raise CloseoutError(str(error), "Repair the checkout, or make a fresh one.") from None
-        policy, name = portable(reading.policy), name_of(context)
+        policy = portable(reading.policy)
         bench = Bench(prover.store.bound_git, Path(folder), policy, reading.lacks_files)
         cases = [entry.case for entry in reading.entries if entry.case]
         with closing(judge_all(bench, cases)) as judged:

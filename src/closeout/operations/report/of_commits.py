@@ -15,7 +15,6 @@ from closeout.git.log import read_log
 from closeout.git.partial_copy import is_partial
 from closeout.git.proofs.prover import Prover
 from closeout.git.runner import UPLOAD_PACK
-from closeout.operations.cleanup.targets import name_of
 from closeout.operations.context.context import Context
 from closeout.operations.context.policy import Policies
 from closeout.operations.report.judging import Case
@@ -23,6 +22,7 @@ from closeout.operations.report.source import (
     LONGEST_TITLE,
     Entry,
     Reading,
+    Undone,
     find_reverts,
     read_landings,
     unreachable,
@@ -32,9 +32,17 @@ _CUT = "The clone is shallow, and lacks the commit before this one."
 
 
 def read_commits(
-    context: Context, prover: Prover, policies: Policies, window: Window, base: str | None
+    context: Context,
+    name: str,
+    prover: Prover,
+    policies: Policies,
+    window: Window,
+    base: str | None,
 ) -> Reading:
-    tip = _tip_afar(context, prover, base) if context.options.repository else _tip(context, base)
+    if context.options.repository:
+        tip = _tip_afar(context, prover, base)
+    else:
+        base, tip = _tip(context, base)
     if tip is None:
         return Reading(policies.of(context, lambda _: None))
     prover.fetch([], [tip])
@@ -43,7 +51,7 @@ def read_commits(
     checkout = None if context.options.repository else context.repo.checkout
     lacks_files = bool(checkout and is_partial(checkout) and context.options.offline)
     read = partial(prover.file_at, tip)
-    reading = Reading(policies.of(context, read), lacks_files=lacks_files)
+    reading = Reading(policies.of(context, read), lacks_files=lacks_files, base=base)
     # A plain --since would stop at the first commit with a wrong date.
     seconds = int(window.since.timestamp()) if window.since else 0
     since = [f"--since-as-filter=@{seconds} +0000"] if seconds > 0 else []
@@ -51,7 +59,7 @@ def read_commits(
     landings = read_landings(prover, line, {})
     reverts = find_reverts(prover, landings, reading.gaps)
     trees = prover.store.trees(each.before for each in landings if each.before)
-    name, access = name_of(context), context.repo.detection.access
+    access = context.repo.detection.access
     pages = f"{access.address()}/commit/" if access else None
     for landing in landings:
         sha = landing.last.sha
@@ -63,7 +71,7 @@ def read_commits(
             )
         else:
             start = trees[landing.before] if landing.before else prover.store.run("mktree").text
-        past = _past(landing, start, reverts.get(sha), name, pages and pages + sha)
+        past = _past(landing, start, reverts, name, pages and pages + sha)
         case = _case(landing, past, base or "the base", start) if start else None
         reading.entries.append(Entry(past, case, None if case else _CUT))
     if lacks_files:
@@ -74,15 +82,16 @@ def read_commits(
     return reading
 
 
-def _tip(context: Context, base: str | None) -> str | None:
-    """The base as the checkout has it, with nothing fetched. None if there is no commit."""
+def _tip(context: Context, base: str | None) -> tuple[str, str | None]:
+    """The base's name, and its commit as the checkout has it. That is None if there is none."""
     repo = context.offline().repo
     checkout = repo.checkout
     if base:
-        return repo.history.base(base).sha
+        return base, repo.history.base(base).sha
     branches = checkout.local_branches() | checkout.tracking_branches()
     usual = (checkout.recorded_default(), context.pipeline.default_branch, "main", "master")
-    return next((branches[name] for name in usual if name in branches), None) or checkout.head()
+    found = next(((name, branches[name]) for name in usual if name and name in branches), None)
+    return found or ("HEAD", checkout.head())
 
 
 def _tip_afar(context: Context, prover: Prover, base: str | None) -> str | None:
@@ -97,11 +106,9 @@ def _tip_afar(context: Context, prover: Prover, base: str | None) -> str | None:
     return tip
 
 
-def _past(
-    landing: Landing, start: str | None, revert: str | None, name: str, url: str | None
-) -> Past:
+def _past(landing: Landing, start: str | None, reverts: Undone, name: str, url: str | None) -> Past:
     last, heading, commits = landing.last, landing.heading, landing.commits
-    author = commits[0].author
+    author, revert = commits[0].author, reverts.by.get(last.sha)
     names = [each for commit in commits for each in commit.names]
     messages = [commit.message for commit in dict.fromkeys([last, *commits])]
     agent, sign = attribute(author, heading.branch, heading.body, names, messages)
@@ -111,11 +118,12 @@ def _past(
         title=shorten(heading.title, LONGEST_TITLE),
         agent=agent,
         outcome=outcomes.of_merged(is_empty=start == last.tree, is_reverted=revert is not None),
+        is_proved=start is not None and last.sha not in reverts.unproved,
         repository=name,
         url=url,
         author=author,
         agent_sign=sign,
-        by_bot=agent is None and author.endswith("[bot]"),
+        by_bot=agent is None and commits[0].is_by_bot,
         at=stamp_of(last.committed_at),
         reverted_by=revert,
     )

@@ -18,7 +18,6 @@ from closeout.domain.text.moments import stamp_of
 from closeout.domain.text.words import shorten
 from closeout.git.log import read_log
 from closeout.git.proofs.prover import Prover
-from closeout.operations.cleanup.targets import name_of
 from closeout.operations.context.context import Context
 from closeout.operations.context.policy import Policies
 from closeout.operations.report.judging import Case
@@ -35,7 +34,12 @@ _LONGEST_REBASE = 250
 
 
 def read_pulls(
-    context: Context, prover: Prover, policies: Policies, window: Window, base: str | None
+    context: Context,
+    name: str,
+    prover: Prover,
+    policies: Policies,
+    window: Window,
+    base: str | None,
 ) -> Reading:
     _require_access(context)
     provider = context.repo.provider
@@ -44,8 +48,8 @@ def read_pulls(
     def read(path: str) -> bytes | None:
         return overview.policy_file if path == POLICY_FILE else provider.file_in(None, None, path)
 
-    reading = Reading(policies.of(context, read))
     branch = base and base.removeprefix("refs/heads/").removeprefix("origin/")
+    reading = Reading(policies.of(context, read), base=branch)
     listed = provider.archive().pulls(branch, window.since, window.most)
     pulls = list(context.counting("Listing", listed))
     if not pulls:
@@ -59,7 +63,6 @@ def read_pulls(
         prover.fetch([], [sha for pull in pulls for sha in _commits_of(pull)])
     if prover.unreachable:
         reading.obstacle = unreachable(prover.unreachable)
-    name = name_of(context)
     entries: dict[str | None, Entry] = {}
     for branch, its in by_base.items():
         context.environment.meter("Proving", len(entries), len(pulls))
@@ -133,6 +136,8 @@ class _Base:
                 title=shorten(summary.title, LONGEST_TITLE),
                 agent=agent,
                 outcome=outcome,
+                is_open=ref.is_open,
+                is_proved=not problem and summary.merge_sha not in self._reverts.unproved,
                 repository=repository,
                 url=ref.url,
                 author=summary.author,
@@ -140,7 +145,7 @@ class _Base:
                 by_bot=agent is None and pull.by_bot,
                 at=stamp_of(pull.opened_at),
                 hours_to_merge=_hours_to_merge(pull),
-                reverted_by=self._reverts.get(summary.merge_sha or ""),
+                reverted_by=self._reverts.by.get(summary.merge_sha or ""),
             )
             case = self._case(pull, landing, outcome)
             yield Entry(past, case, problem or (None if case else self._why_unread(pull)))
@@ -187,7 +192,7 @@ class _Base:
         if not (landing := self._landings.get(sha)):
             return "merged", self._prover.why_missing(sha)
         is_empty = self._trees.get(landing.before or "") == landing.last.tree
-        return outcomes.of_merged(is_empty=is_empty, is_reverted=sha in self._reverts), None
+        return outcomes.of_merged(is_empty=is_empty, is_reverted=sha in self._reverts.by), None
 
     def _unmerged(self, pull: PastPull, own: Sequence[Logged]) -> tuple[Outcome, str | None]:
         proof = self._proofs.get((self._tip or "", self._head(pull) or ""))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from closeout.domain.forge.remote import parse_remote
 from closeout.domain.gate.policy import Policy
@@ -41,6 +42,7 @@ class Reading:
     gaps: list[str] = field(default_factory=list)
     """What is missing from its history, each as a sentence or two."""
     lacks_files: bool = False
+    base: str | None = None
     obstacle: BlockedError | None = None
 
 
@@ -76,14 +78,24 @@ def read_landings(
     return landings_of(line, {commit.sha: commit for commit in side}, merged)
 
 
-def find_reverts(prover: Prover, landings: Sequence[Landing], gaps: list[str]) -> dict[str, str]:
-    """The revert of each reverted commit. What git could not tell is added to `gaps`."""
+class Undone(NamedTuple):
+    """What git shows of the reverts on a main line."""
+
+    by: Mapping[str, str]
+    """The revert of each reverted commit."""
+    unproved: frozenset[str]
+    """The commits of which git could not tell."""
+
+
+def find_reverts(prover: Prover, landings: Sequence[Landing], gaps: list[str]) -> Undone:
+    """What git could not tell is also added to `gaps`."""
     try:
         reverts = Reverts(prover, landings)
         found = reverts.find()
     except NoProofError as error:
         gaps.append(f"Reverts were not looked for, since {error}")
-        return {}
-    if doubtful := [each.last.sha[:7] for each in reverts.unproved if each.last.sha not in found]:
-        gaps.append(f"git could not tell whether these were reverted: {listing(doubtful)}.")
-    return found
+        return Undone({}, frozenset(each.last.sha for each in landings))
+    if doubtful := [each.last.sha for each in reverts.unproved if each.last.sha not in found]:
+        names = listing(sha[:7] for sha in doubtful)
+        gaps.append(f"git could not tell whether these were reverted: {names}.")
+    return Undone(found, frozenset(doubtful))

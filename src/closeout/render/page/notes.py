@@ -40,7 +40,9 @@ def _notes_of(change: ChangeRow) -> Iterator[Note]:
     for finding in change.findings:
         place = ":".join(map(str, filter(None, (finding.path, finding.line))))
         yield Note(change, finding.kind, finding.message, place)
-    yield from (Note(change, b.rule, b.detail) for b in change.broken if b.rule not in told)
+    for broken in change.broken:
+        if broken.rule not in told:
+            yield Note(change, "no-work" if broken.rule == "work" else broken.rule, broken.detail)
 
 
 def web_address(url: str | None) -> str | None:

@@ -9,7 +9,7 @@ from closeout.domain.text.markdown import CONTROL
 
 _COPIED = (
     *("repository", "id", "commit", "title", "author", "agent", "agent_sign", "by_bot", "outcome"),
-    *("at", "hours_to_merge", "reverted_by", "url"),
+    *("is_open", "is_proved", "at", "hours_to_merge", "reverted_by", "url"),
 )
 _COUNTED = ("judged", "findings", "kinds", "broken_rules", "unread_files")
 

@@ -37,7 +37,8 @@ def _agents(data: ReportData) -> Table:
         )
         for name, tally in groups
     ]
-    headings = ("Who", "Changes", *map(str.capitalize, seen), *["To merge"] * is_timed, "Findings")
+    timed = ["Median to merge"] * is_timed
+    headings = ("Who", "Changes", *map(str.capitalize, seen), *timed, "Findings")
     return Table(headings, rows, folded=story.UNDERCOUNT if rows else "", caption="Outcomes")
 
 
@@ -46,34 +47,34 @@ def _rules(data: ReportData) -> Table:
         (
             row.rule,
             f"level {row.level}",
-            f"{row.blocked_of_agents:,}",
             story.rate(row.blocked, row.judged),
+            f"{row.blocked_of_agents:,}",
         )
         for row in data.rules
         if row.judged
     ]
-    headings = ("Rule", "Today", "Of agents", "In all")
+    headings = ("Rule", "Today", "Would block", "Of those, agents'")
     return Table(headings, rows, caption="Changes that each rule would have blocked at fail")
 
 
 def _notes(data: ReportData) -> Table:
     """The newest changes that have something to look at, each with its first such thing."""
-    first = [notes[0] for notes in noted_changes(data.changes)]
-    shown, many = first[:_MOST_NOTED], len(data.repositories) > 1
+    noted = noted_changes(data.changes)
+    shown, many = noted[:_MOST_NOTED], len(data.repositories) > 1
     rows: list[Row] = [
         (
             f"{note.change.repository} {note.change.name}" if many else note.change.name,
-            note.kind,
+            f"{note.kind} and {len(others):,} more" if others else note.kind,
             note.who,
             shorten(note.change.title, _LONGEST_TITLE),
             shorten(
                 f"{note.place}: {note.message}" if note.place else note.message, _LONGEST_MESSAGE
             ),
         )
-        for note in shown
+        for note, *others in shown
     ]
-    rows += more_rows(len(first) - len(shown), 5)
-    links = tuple(web_address(note.change.url) or "" for note in shown)
+    rows += more_rows(len(noted) - len(shown), 5)
+    links = tuple(web_address(notes[0].change.url) or "" for notes in shown)
     headings = ("Change", "Kind", "Who", "Title", "Detail")
     return Table(headings, rows, links, caption="Newest findings and losses", long_columns=1)
 

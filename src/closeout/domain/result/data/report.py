@@ -47,6 +47,8 @@ class Past(Model):
     title: str
     agent: str | None
     outcome: Outcome
+    is_open: bool = Field(default=False, description="An open one can be hollow or landed too.")
+    is_proved: bool = Field(default=True, description="Whether git could check the outcome.")
     repository: str
     url: str | None
     author: str
@@ -113,7 +115,7 @@ class Runs(Model):
 class Gap(Model):
     """Something that could not be read, and so is not called clean."""
 
-    kind: Literal["repository", "history", "change", "envelope", "shard"]
+    kind: Literal["owner", "repository", "history", "change", "envelope", "shard"]
     subject: str
     reason: str
 
@@ -125,6 +127,7 @@ class RepositoryRow(Model):
     url: str
     status: Status
     source: Literal["pull-requests", "commits"]
+    base: str | None = Field(default=None, description="The branch that was read, if only one was.")
     levels: dict[str, str] = Field(description="The general level of each rule in its policy.")
 
 
