@@ -59,6 +59,16 @@ def task_id(usual: str, wanted: str | None, publisher: str) -> str:
         raise ReleaseError(f"--task-id {wanted} is neither a GUID nor `own`.") from None
 
 
+def check(options: argparse.Namespace) -> None:
+    major = numbers(__version__)[0]
+    if numbers(options.version)[0] != major:
+        raise ReleaseError(f"--version must start with {major}, or Closeout@{major} would break.")
+    if max(numbers(options.version)) >= 2**31:
+        raise ReleaseError(f"--version {options.version} has a number too large for Azure DevOps.")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]*", options.publisher):
+        raise ReleaseError(f"`{options.publisher}` is not a publisher's id. Its name will not do.")
+
+
 def write_manifests(stage: Path, options: argparse.Namespace) -> None:
     task = json.loads((SOURCE / "task/task.json").read_bytes())
     task["id"] = task_id(task["id"], options.task_id, options.publisher)
@@ -92,6 +102,7 @@ def run(*command: str | Path, cwd: Path = ROOT) -> str:
 
 
 def build(options: argparse.Namespace, stage: Path) -> None:
+    check(options)
     shutil.copytree(
         SOURCE, stage, ignore=shutil.ignore_patterns("node_modules"), dirs_exist_ok=True
     )

@@ -6,6 +6,11 @@ const network = require("./network");
 const { SetUpError, forwardSignals, log } = require("./processes");
 const python = require("./python");
 
+/** The agent leaves `$(Name)` as it is when the pipeline has no such variable. */
+function isSet(value) {
+  return Boolean(value) && !/^\$\(.*\)$/.test(value);
+}
+
 /** The variables that closeout gets. Of the agent's secrets, it has only the tokens meant for it. */
 function environment(agent) {
   const env = Object.fromEntries(
@@ -18,7 +23,7 @@ function environment(agent) {
     env.SYSTEM_ACCESSTOKEN = jobToken || "";
     env.AZURE_CLIENT_ID = authorization(env.INPUT_SERVICECONNECTION, "SERVICEPRINCIPALID") || "";
     env.AZURE_TENANT_ID = authorization(env.INPUT_SERVICECONNECTION, "TENANTID") || "";
-  } else if (jobToken && !env.SYSTEM_ACCESSTOKEN && !env.AZURE_DEVOPS_EXT_PAT) {
+  } else if (jobToken && !isSet(env.SYSTEM_ACCESSTOKEN) && !isSet(env.AZURE_DEVOPS_EXT_PAT)) {
     env.SYSTEM_ACCESSTOKEN = jobToken;
   }
   return { ...env, ...network.proxy(agent) };

@@ -61,6 +61,15 @@ async function install(python, venv, cwd, env) {
   });
 }
 
+function draftIn(cache) {
+  try {
+    fs.mkdirSync(cache, { recursive: true });
+    return fs.mkdtempSync(path.join(cache, "draft-"));
+  } catch (error) {
+    throw new SetUpError(`Could not write to ${cache} (${error.code}). Let the agent write to its tools folder.`);
+  }
+}
+
 async function installAndRun(cwd, env) {
   const python = findPython();
   const cache = path.join(env.AGENT_TOOLSDIRECTORY || env.AGENT_TEMPDIRECTORY || os.tmpdir(), "closeout");
@@ -68,8 +77,7 @@ async function installAndRun(cwd, env) {
   const home = path.join(cache, payload.fingerprint(LOCK, python.identity));
   if (!fs.existsSync(home)) {
     // Built aside and then renamed, so that no job finds one that is half made.
-    fs.mkdirSync(cache, { recursive: true });
-    const draft = fs.mkdtempSync(path.join(cache, "draft-"));
+    const draft = draftIn(cache);
     try {
       await install(python, draft, cwd, env);
       fs.chmodSync(draft, 0o755);

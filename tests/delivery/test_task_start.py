@@ -106,6 +106,15 @@ def test_gate_runs_from_a_folder_of_wheels_and_says_what_to_do_without_one(gate,
     assert passed(gate(cold))
 
 
+def test_tools_folder_that_cannot_be_made_is_named(gate):
+    code, commands, _ = gate({"AGENT_TOOLSDIRECTORY": "/dev/null/tools"})
+    assert (code, "Let the agent write to its tools folder" in commands[-1][2]) == (1, True)
+
+
+def test_variable_that_the_pipeline_lacks_does_not_hide_the_jobs_token(gate):
+    assert passed(gate({"AZURE_DEVOPS_EXT_PAT": "$(MyPat)"}))
+
+
 def test_python_with_no_pip_of_its_own(gate, tmp_path):
     sh(sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare")
     cold = {"AGENT_TOOLSDIRECTORY": str(tmp_path / "tools")}
@@ -220,7 +229,13 @@ def test_version_and_task_id_can_be_chosen(task, released):
 
 @pytest.mark.parametrize(
     ("option", "cause"),
-    [("--version=1.2", "three numbers"), ("--task-id=7", "GUID"), ("--image=a/b:1", "DIGEST")],
+    [
+        ("--version=1.2", "three numbers"),
+        ("--version=9.0.0", "Closeout@0"),
+        ("--version=0.2.9999999999", "too large"),
+        ("--task-id=7", "GUID"),
+        ("--image=a/b:1", "DIGEST"),
+    ],
 )
 def test_bad_option_builds_nothing(task, tmp_path, option, cause):
     command = [ROOT / "scripts/build-extension", "acme", tmp_path, option]

@@ -22,3 +22,12 @@ class PartlyShown(Protocol):
     def hiding(self) -> str | None:
         """Why the token may not be shown all of an owner's repositories, and what to do."""
         ...
+
+
+@runtime_checkable
+class PacedWriter(Protocol):
+    """A provider whose server can hold a close up for minutes after the read that allowed it."""
+
+    def reopen(self, request_id: str) -> None:
+        """Takes a close back."""
+        ...

@@ -1,10 +1,11 @@
 """The pauses that a server asks for while it still answers. All of a run's readers share them."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from threading import Lock, RLock
 
 from closeout.domain.clock import Clock
+from closeout.domain.result.errors import BlockedError
 
 PACING_SECONDS = 45 * 60
 """What one run may spend in all on pauses and on requests that the server holds back.
@@ -18,6 +19,7 @@ class Pace:
     def __init__(self, clock: Clock, on_slowing: Callable[[], None] = lambda: None) -> None:
         self._clock, self._on_slowing = clock, on_slowing
         self._not_before = clock.now()
+        self._turned_away: tuple[datetime, BlockedError | None] = (clock.now(), None)
         self._spent = 0.0
         self._has_slowed = False
         self._changing = Lock()
@@ -36,6 +38,15 @@ class Pace:
             if (pause or delay) and not self._has_slowed:
                 self._has_slowed = True
                 self._on_slowing()
+
+    def turn_away(self, seconds: float, refusal: BlockedError) -> None:
+        """Notes a pause that was too long to wait for. No other repository is asked during it."""
+        self._turned_away = self._clock.now() + timedelta(seconds=seconds), refusal
+
+    @property
+    def refusal(self) -> BlockedError | None:
+        until, refusal = self._turned_away
+        return refusal if self._clock.now() < until else None
 
     @property
     def pause_left(self) -> float:

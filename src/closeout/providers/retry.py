@@ -12,7 +12,7 @@ from closeout.domain.clock import Clock
 from closeout.domain.model import describe
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.text.duration import format_duration
-from closeout.domain.text.words import shorten
+from closeout.domain.text.words import sentence, shorten
 from closeout.providers.pacing import LONGEST_WAIT_SECONDS, PACING_SECONDS, Pace
 
 T = TypeVar("T")
@@ -31,6 +31,10 @@ _PAUSES = (0.5, 1.0, 2.0, 4.0)
 class OutageError(Exception):
     """No usable reply came. A write may or may not have happened."""
 
+    def __init__(self, cause: str, wait_seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.wait_seconds = min(wait_seconds, LONGEST_WAIT_SECONDS)
+
 
 class RateLimitError(Exception):
     """The request was turned away, though earlier steps of the same write may have happened."""
@@ -40,8 +44,16 @@ class RateLimitError(Exception):
         self.wait_seconds = min(wait_seconds, LONGEST_WAIT_SECONDS)
 
 
-def untrusted() -> OutageError:
-    return OutageError("TLS failed; for a private certificate authority, set REQUESTS_CA_BUNDLE")
+def broken_connection(error: object) -> OutageError:
+    """The error's own text is left out, since it can hold a signed address or a header."""
+    if isinstance(error, requests.exceptions.SSLError):
+        return OutageError(
+            "TLS failed; for a private certificate authority, set REQUESTS_CA_BUNDLE and "
+            "GIT_SSL_CAINFO"
+        )
+    if isinstance(error, requests.exceptions.ProxyError):
+        return OutageError("the proxy did not connect; check its address and its password")
+    return OutageError(f"the connection failed ({type(error).__name__})")
 
 
 @contextmanager
@@ -53,21 +65,27 @@ def usable_reply() -> Iterator[None]:
         raise OutageError(f"its reply was malformed ({shorten(describe(error), 120)})") from None
     except (requests.JSONDecodeError, RecursionError):
         raise OutageError("its reply was cut off, or was not JSON") from None
-    except requests.exceptions.SSLError:
-        raise untrusted() from None
     except requests.RequestException as error:
-        # The error's own text can hold a signed address or a header.
-        raise OutageError(f"the connection failed ({type(error).__name__})") from None
+        raise broken_connection(error) from None
     except ValueError:
         raise OutageError("its reply was cut off, or was not JSON") from None
+    except OSError as error:  # requests raises this for a file of certificates that is not there.
+        raise BlockedError(
+            f"The request could not be sent: {sentence(str(error))}",
+            "Check REQUESTS_CA_BUNDLE and CURL_CA_BUNDLE.",
+        ) from None
 
 
 class Retrier:
     def __init__(self, service: str, clock: Clock, pace: Pace | None = None) -> None:
+        """`pace` is for a server that throttles all of an identity's requests together."""
         self._service = service
         self._clock = clock
         self._pace = pace or Pace(clock)
+        self._shares_pace = pace is not None
         self._lost = 0.0
+        self._on_account = 0.0
+        """What a rate limit's pauses have taken from the budget since the last success."""
         self._has_sat_out = False
         self._given_up: BlockedError | None = None
         self._last_failure: OutageError | RateLimitError | None = None
@@ -117,6 +135,7 @@ class Retrier:
         try:
             return send()
         except (OutageError, RateLimitError) as error:
+            self._pace.slow_down(error.wait_seconds if self._shares_pace else 0)
             raise self._blocked(error) from None
 
     def read(self, send: Callable[[], T]) -> T:
@@ -129,7 +148,7 @@ class Retrier:
         except (OutageError, RateLimitError) as error:
             # Readers that fail together lose the same seconds, and share one pause.
             self._lost = max(self._lost, lost + (self._clock.now() - began).total_seconds())
-            self._pace.slow_down(error.wait_seconds if isinstance(error, RateLimitError) else 0)
+            self._pace.slow_down(error.wait_seconds)
         with self._pace.turn:
             return self._with_retries(send, lambda: None, iter(_PAUSES[1:]))
 
@@ -145,32 +164,54 @@ class Retrier:
             self._await_turn()
             began = self._clock.now()
             try:
-                return send()
+                reply = send()
             except (OutageError, RateLimitError) as error:
                 failure = self._last_failure = error
+            else:
+                self._refund()
+                return reply
             self._lost += (self._clock.now() - began).total_seconds()
-            pause = next(pauses, None)
-            if pause is not None and isinstance(failure, RateLimitError):
-                pause = max(pause, failure.wait_seconds)
-                self._make_room_for(pause)
-            can_retry = pause is not None and self._lost + pause < BUDGET_SECONDS
-            if pause is not None and can_retry:
-                self._lost += pause
-                self._clock.sleep(pause)
+            self._pace.slow_down()
+            can_retry = self._sits_out(failure, next(pauses, None))
             if (can_retry or isinstance(failure, OutageError)) and (found := look_up()) is not None:
                 return found
             if not can_retry:
                 self._given_up = self._blocked(failure)
+                if self._shares_pace and failure.wait_seconds:
+                    self._pace.turn_away(failure.wait_seconds, self._given_up)
 
-    def _make_room_for(self, pause: float) -> None:
-        fits = self._lost + pause < BUDGET_SECONDS
-        if not fits and not self._has_sat_out and pause <= SECONDARY_LIMIT_SECONDS:
+    def _sits_out(self, failure: OutageError | RateLimitError, pause: float | None) -> bool:
+        """Sleeps before the next try, unless none is left or the budget has no room for it."""
+        if pause is None:
+            return False
+        pause, before = max(pause, failure.wait_seconds), self._lost
+        is_limit = isinstance(failure, RateLimitError)
+        has_spare = is_limit and not self._has_sat_out and self._lost < BUDGET_SECONDS
+        if self._lost + pause < BUDGET_SECONDS:
+            self._lost += pause
+        elif has_spare and pause <= SECONDARY_LIMIT_SECONDS:
             self._has_sat_out = True
-            self._lost -= pause
+        else:
+            return False
+        if is_limit and self._shares_pace:
+            self._on_account += self._lost - before
+            self._pace.slow_down(pause)
+            self._pace.wait()
+        else:
+            self._clock.sleep(pause)
+        return True
+
+    def _refund(self) -> None:
+        """A rate limit that then let a request through was pacing, which has a bound of its own."""
+        if self._shares_pace:
+            self._lost -= self._on_account
+            self._on_account, self._has_sat_out = 0.0, False
 
     def _await_turn(self) -> None:
         if self._given_up:
             raise self._given_up
+        if (refusal := self._pace.refusal) and not self._insists:
+            raise refusal
         if self._pace.is_used_up and not self._insists:
             raise BlockedError(
                 f"{self._service}'s throttling would hold this run up for over "

@@ -40,7 +40,8 @@ RULE = Rule(
     details="""
         No reviewer's request for changes stands, and every review thread is resolved. The rule does
         not ask for an approval. On Azure DevOps, where a pull request has required reviewers, an
-        optional reviewer's request is only a warning.
+        optional reviewer's request is only a warning, unless the branch's policy on the minimum
+        number of reviewers blocks the merge for it.
     """,
     example="""
         A reviewer asked for a test, and the agent pushed again without answering the thread.

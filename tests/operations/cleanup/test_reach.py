@@ -110,7 +110,7 @@ def test_writes_to_github_are_paced_and_cost_two_requests_each(hub):
 
 
 def test_hourly_limit_of_github_ends_the_run_as_blocked(hub, monkeypatch):
-    monkeypatch.setattr("closeout.operations.cleanup.executor._HOURLY_LIMIT", 2)
+    monkeypatch.setattr("closeout.operations.cleanup.pacer._HOURLY_LIMIT", 2)
     crowd(hub, 3)
     hub.wait(31)
 

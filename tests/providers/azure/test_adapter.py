@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from closeout.domain.forge.marker import read_marker
+from closeout.providers.azure.replies import Person
 from support.cleanup import Yard, actions, why_kept
 
 WORK = {"app.py": "2\n"}
@@ -155,6 +156,36 @@ def test_required_reviewers_are_told_from_optional_ones(
 
     assert ran.outcomes["reviews"] == outcome
     assert ran.detail("reviews").endswith(f"lead{role}.")
+    pull.policy("minimum-reviewers", status="rejected")
+    assert run("gate --config", policy).outcomes["reviews"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("name", "account", "descriptor", "is_service"),
+    [
+        ("Ann Lee (Contoso Build Services)", "CORP\\ann", "", False),
+        ("Lab Build Service (Ann)", "CORP\\ann", "win.abc", False),
+        ("Lab Build Service (Ann)", "", "aad.abc", False),
+        ("Widgets Build Service (acme)", "6f1c", "", True),
+    ],
+)
+def test_a_persons_account_outweighs_a_name_like_a_build_services(
+    name, account, descriptor, is_service
+):
+    fields = {"id": "1", "displayName": name, "uniqueName": account, "descriptor": descriptor}
+    assert Person.model_validate(fields).is_service is is_service
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"SYSTEM_ACCESSTOKEN": "two\nlines-of-it"}, "holds a line break"),
+        ({"SYSTEM_ACCESSTOKEN": "pasted\u2026short"}, "a character that no token has"),
+    ],
+)
+def test_a_malformed_token_is_named_as_such(closeout, az, repo, variables, cause):
+    ran = closeout("cleanup-stale", cwd=repo, env=variables)
+    assert (ran.code, cause in ran.out, az.requests) == (2, True, [])
 
 
 def test_open_pull_request_is_found_behind_a_page_of_others(run, az, origin, repo):

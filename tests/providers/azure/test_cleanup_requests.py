@@ -126,3 +126,13 @@ def test_project_name_may_be_encoded(closeout, yard, az, name):
     pull = yard.open("work")
     ran = closeout("change-request", "status", "--repository", name, "--change-request", "1")
     assert ran["change_request"]["url"] == pull.url
+
+
+def test_a_services_own_system_comment_is_no_persons_activity(
+    closeout, origin, az, clock, tmp_path
+):
+    yard = Yard(closeout, origin, az, clock, tmp_path)
+    pull = yard.open("idle")
+    yard.wait(31)
+    pull.start_thread().add("Coverage is 80%.", az.bot, az.now(), type="system")
+    assert actions(yard.plan()) == {1: "WouldMarkStale"}

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 from http.client import HTTPConnection
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 
@@ -112,6 +112,41 @@ def test_server_that_takes_only_four_at_once_gives_the_same_plan(yard, az):
     ran = yard.plan()
     assert (ran.code, ran["actions"], ran["kept"]) == (0, unhindered["actions"], [])
     assert (actions(ran), az.turned_away > 0) == (ALL_MARKED, True)
+
+
+@pytest.mark.parametrize(("pause", "every"), [("5", 10), ("30", 25), (None, 15)])
+def test_refusals_that_keep_coming_stop_no_run_that_makes_progress(yard, az, clock, pause, every):
+    numbers, headers = count(1), {"Retry-After": pause} if pause else {}
+    az.fail(lambda _: next(numbers) % every == 0, times=None, status=429, headers=headers)
+    began = clock.slept
+
+    ran = yard.night()
+    assert (ran.code, ran["mutations_executed"], clock.slept - began > 60) == (0, 12, True)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("operation", ["list_pulls", "list_branch_stats"])
+def test_a_refusals_pause_is_kept_and_leaves_one_reader(yard, az, clock, status, operation):
+    def count_from_here(request):
+        if request.operation == operation:
+            az.peak_at_once = 1
+
+    az.before_request = count_from_here
+    az.fail(operation, status=status, headers={"Retry-After": "30"})
+    az.delay, began = 0.005, clock.slept
+    assert (actions(yard.plan()), az.peak_at_once, round(clock.slept - began)) == (
+        ALL_MARKED,
+        1,
+        30,
+    )
+
+
+def test_no_other_repository_is_asked_during_a_long_pause(yard, origin, az):
+    others = [az.add_repository(origin.path, f"other-{n}") for n in range(3)]
+    az.fail(lambda _: True, times=None, status=429, headers={"Retry-After": "300"})
+
+    ran = yard.plan(*(f"--repository={other.clone_url}" for other in others))
+    assert (ran.code, len(az.requests), ran.action.count("Wait 5m")) == (2, 1, 1)
 
 
 def test_readers_that_all_fail_stop_the_run_within_its_budget(yard, az, clock):

@@ -4,7 +4,15 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from closeout.domain.cleanup.facts import OWN_WORKFLOW, Account, Candidate, Commit, Event, EventKind
+from closeout.domain.cleanup.facts import (
+    NOBODY,
+    OWN_WORKFLOW,
+    Account,
+    Candidate,
+    Commit,
+    Event,
+    EventKind,
+)
 from closeout.domain.cleanup.scope import named, names_of
 from closeout.domain.cleanup.settings import CleanupSettings
 
@@ -86,6 +94,16 @@ def _is_personal(event: Event, settings: CleanupSettings) -> bool:
         event.kind is EventKind.LABEL and event.label.casefold() == settings.stale_label.casefold()
     )
     return event.marker is None and not own_label and is_person(event.by, settings)
+
+
+def last_word(pull: Candidate, settings: CleanupSettings) -> datetime:
+    """When a person last did anything to it, apart from the note that our own close leaves."""
+
+    def is_own_note(event: Event) -> bool:
+        return event.kind is EventKind.OTHER and (event.by.is_ours or event.by == NOBODY)
+
+    deeds = (e for e in pull.events if _is_personal(e, settings) and not is_own_note(e))
+    return max([pull.listed.created_at, *(event.at for event in deeds)])
 
 
 def pushed_at(pull: Candidate) -> datetime:

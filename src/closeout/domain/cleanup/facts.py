@@ -21,6 +21,10 @@ class Account:
     """Whether this is the account that the token belongs to."""
 
 
+NOBODY = Account("unknown")
+"""Stands in where the provider names nobody. It counts as a person, which is the safer guess."""
+
+
 class EventKind(Enum):
     PUSH = auto()
     REOPEN = auto()

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from closeout.domain.cleanup.activity import Activity, is_person
-from closeout.domain.cleanup.facts import Candidate, ListedPull
+from closeout.domain.cleanup.activity import Activity, is_person, last_word
+from closeout.domain.cleanup.facts import Candidate, FreshRead, ListedPull
 from closeout.domain.cleanup.scope import Owner, is_label, named
 from closeout.domain.cleanup.settings import CleanupSettings
 from closeout.domain.cleanup.successors import SuccessorLead
@@ -82,6 +82,23 @@ def hold(
     )
     return exemption(pull.listed, settings) or next(
         (why for applies, why in reasons if applies), None
+    )
+
+
+def is_claimed(pull: Candidate, settings: CleanupSettings, since: datetime) -> bool:
+    """Whether one that the cleanup has closed turns out to be wanted, by a deed after `since`."""
+    is_exempt = any(selects(settings.exempt_labels, name) for name in pull.listed.labels)
+    return is_exempt or pull.approved or pull.merging or last_word(pull, settings) > since
+
+
+def was_overtaken(before: FreshRead, after: FreshRead, settings: CleanupSettings) -> bool:
+    """Whether somebody showed that they need it between the last read and the close."""
+    old, new = before.candidate, after.candidate
+    return (
+        is_claimed(new, settings, last_word(old, settings))
+        or (old.listed.head, old.listed.base) != (new.listed.head, new.listed.base)
+        or old.listed.has_label(settings.stale_label) > new.listed.has_label(settings.stale_label)
+        or bool(after.stacked)
     )
 
 

@@ -1,52 +1,30 @@
 """The one place where the cleanup writes. Each write follows a fresh read that still agrees."""
 
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
+from closeout.domain.cleanup import guards
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import activity_of
 from closeout.domain.cleanup.comments import confirms, writes_for
 from closeout.domain.cleanup.facts import FreshRead, WriteReply
 from closeout.domain.cleanup.scope import owner_of
-from closeout.domain.clock import Clock
 from closeout.domain.forge.repository import ChangeRequestState
 from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError
-from closeout.domain.text.duration import format_duration
+from closeout.operations.cleanup.pacer import Pacer
 from closeout.operations.cleanup.survey import Survey
 from closeout.operations.context.context import Context
-from closeout.providers.costly import CostlySource
+from closeout.providers.costly import CostlySource, PacedWriter
 from closeout.providers.protocol import CleanupProvider
 
 _TRIES = 3
 _RESUMABLE = timedelta(hours=6)
-_HOURLY_LIMIT = 500
-
-
-class Pacer:
-    """Keeps under GitHub's secondary limits: a second between writes, and 500 in an hour."""
-
-    def __init__(self, clock: Clock, interval: timedelta) -> None:
-        self._clock = clock
-        self._interval = interval
-        self._writes: deque[datetime] = deque(maxlen=_HOURLY_LIMIT)
-
-    def wait(self) -> None:
-        if not self._interval or not self._writes:
-            return
-        now = self._clock.now()
-        full = self._writes[0] + timedelta(hours=1) - now
-        if len(self._writes) == _HOURLY_LIMIT and full > timedelta():
-            raise BlockedError(
-                f"GitHub allows {_HOURLY_LIMIT} such writes in an hour.",
-                f"Wait {format_duration(full)}, then apply the plan again.",
-            )
-        self._clock.sleep(max((self._writes[-1] + self._interval - now).total_seconds(), 0))
-
-    def wrote(self) -> None:
-        self._writes.append(self._clock.now())
+_PROMPT = timedelta(seconds=10)
+"""A close that takes longer than this, from its last read on, is checked again afterwards."""
+_UNSEEN = timedelta(hours=1)
+"""How long before its close a person may have acted on a pull request without being seen."""
 
 
 def _unconfirmed(what: str) -> BlockedError:
@@ -75,6 +53,35 @@ class Executor:
 
     def apply(self, action: Action) -> Decision:
         """Carries out an action. It returns an Action only once the provider has confirmed it."""
+        began, read = self._context.clock.now(), list[FreshRead]()
+        done = self._carry_out(action, read.append)
+        is_late = self._context.clock.now() - began > _PROMPT
+        if isinstance(done, Action) and done.act.closes and is_late:
+            return self._unless_overtaken(done, read[-1])
+        return done
+
+    def _unless_overtaken(self, closed: Action, before: FreshRead) -> Decision:
+        """Reopens one that somebody claimed while the server held the close up."""
+        if not isinstance(self._provider, PacedWriter):
+            return closed
+        pull = closed.pull
+        try:
+            after = self._fresh(pull.id, pull.branch)
+            if not (after and guards.was_overtaken(before, after, self._settings)):
+                return closed
+            self._provider.reopen(pull.id)
+        except CloseoutError as error:
+            self._context.warn(
+                f"#{pull.id} was closed after a delay, in which somebody may have claimed it. "
+                f"Look at it, since closeout could not: {error.message}"
+            )
+            return closed
+        reason = "It changed while the close was held up, so it was reopened."
+        self._context.warn(f"#{pull.id}: {reason}")
+        return Kept(pull, reason)
+
+    def _carry_out(self, action: Action, on_write: Callable[[FreshRead], None]) -> Decision:
+        """`on_write` is given the read that each write rests on."""
         pull = action.pull
         for attempt in range(_TRIES + 1):
             self._pacer.wait()
@@ -94,6 +101,7 @@ class Executor:
                 again,
                 activity_of(fresh.candidate, self._settings, self._context.clock.now()),
             )
+            on_write(fresh)
             try:
                 reply = self._provider.write(now, writes_for(again, seen, self._settings))
             except CloseoutError as error:
@@ -176,6 +184,7 @@ class Executor:
             and (pull.state, pull.head) == (ChangeRequestState.CLOSED, head)
             and seen.closing_comment
             and not seen.reopened
+            and not guards.is_claimed(fresh.candidate, self._settings, seen.closed_at - _UNSEEN)
             and owner_of(pull, self._survey.decider.owners) is not None
             and not (fresh.stacked or fresh.sharing or pull.branch == self._default_branch)
         )

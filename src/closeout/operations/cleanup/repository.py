@@ -19,9 +19,10 @@ from closeout.domain.result.errors import CloseoutError
 from closeout.git.proofs.prover import Prover
 from closeout.operations.cleanup.applying import Application
 from closeout.operations.cleanup.branches import Branches, owner_of_branches
-from closeout.operations.cleanup.executor import Executor, Pacer
+from closeout.operations.cleanup.executor import Executor
 from closeout.operations.cleanup.ledger import Ledger
 from closeout.operations.cleanup.orphans import Orphans
+from closeout.operations.cleanup.pacer import Pacer
 from closeout.operations.cleanup.survey import Survey
 from closeout.operations.cleanup.targets import name_of
 from closeout.operations.context.context import Context

@@ -17,8 +17,8 @@ from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.result.next_step import NextStep, rerun
 from closeout.domain.secrets.masking import redact
 from closeout.domain.text.words import listing
-from closeout.operations.cleanup.executor import Pacer
 from closeout.operations.cleanup.ledger import Ledger
+from closeout.operations.cleanup.pacer import Pacer
 from closeout.operations.cleanup.repository import RepositoryCleanup, settings_with
 from closeout.operations.cleanup.targets import address_of, name_of, targets
 from closeout.operations.context.context import Context

@@ -25,6 +25,11 @@ def targets(
     """`warn` is told, in place of the context, if the owner's list may be incomplete."""
     index, total = parse_shard(shard or "1/1")
     names = list(repositories)
+    if owner and "/" in owner:
+        raise CloseoutError(
+            f"--owner {owner} is not one name.",
+            "Give a GitHub organization or user, or an Azure project without its organization.",
+        )
     if owner:
         # Listing needs a connection, and a connection is made for a repository of some name.
         source = context.for_repository(f"{owner}/_").repo.provider.cleanup()

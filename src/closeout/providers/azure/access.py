@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -58,6 +59,11 @@ class AzureAccess:
                 "There is no Azure DevOps token.",
                 "In a script step, set SYSTEM_ACCESSTOKEN: $(System.AccessToken) under env. "
                 "Elsewhere, set it to a token from Entra, or set AZURE_DEVOPS_EXT_PAT.",
+            )
+        if not re.fullmatch(r"[ -~]+", self._authorization):
+            return BlockedError(
+                "The Azure DevOps token holds a line break or a character that no token has.",
+                "Set SYSTEM_ACCESSTOKEN to the token alone.",
             )
         return None
 

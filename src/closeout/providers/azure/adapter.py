@@ -20,6 +20,7 @@ from closeout.domain.gate.remarks import Remarks
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure import replies
 from closeout.providers.azure.boards import ITEM_LIMITS, Boards
+from closeout.providers.azure.checks import is_voted_down
 from closeout.providers.azure.cleanup import AzureCleanup
 from closeout.providers.azure.publishing import DESCRIPTION, AzurePublisher, description_of
 from closeout.providers.azure.remarks import read_remarks
@@ -109,11 +110,20 @@ class AzureDevOps:
             labels=tuple(label.name for label in self._repos.labels(number)),
             # Both "waiting for the author" and "rejected" are negative.
             changes_requested_by=tuple(person.name for person in pull.reviewers if person.vote < 0),
-            required_reviewers=tuple(each.name for each in pull.reviewers if each.is_required),
+            required_reviewers=self._deciding_reviewers(pull),
             unresolved_threads=tuple(t.place for t in threads if t.is_unresolved),
             waiver_comments=waiver_comments(threads, push),
             policy_file=self.file_at(base, policy_path) if base else None,
         )
+
+    def _deciding_reviewers(self, pull: PullRequest) -> tuple[str, ...]:
+        """The required reviewers, or none if a branch policy lets every reviewer's vote block."""
+        required = tuple(each.name for each in pull.reviewers if each.is_required)
+        others_object = any(each.vote < 0 and not each.is_required for each in pull.reviewers)
+        if required and others_object:
+            evaluations = self._repos.evaluations(pull.pull_request_id)
+            return () if any(map(is_voted_down, evaluations)) else required
+        return required
 
     def patches(self, request_id: str) -> list[Patch] | None:
         return None

@@ -9,6 +9,7 @@ from closeout.providers.azure.replies import BuildContext, Evaluation, Iteration
 
 BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241"
 STATUS_POLICY = "cbdc66da-9728-4af8-aada-9a5a32e4a226"
+REVIEWERS_POLICY = "fa4e907d-c16b-4a4c-9dfa-4906e5d171dd"
 
 _DRAFT = "not queued, as this is a draft"
 _MANUAL = "not queued, as its trigger is manual"
@@ -23,6 +24,13 @@ _RESULTS = {
 def unnamed(definition: int | str | None) -> str:
     """What a build is called when neither its policy nor its evaluation has a name."""
     return f"pipeline {definition}"
+
+
+def is_voted_down(evaluation: Evaluation) -> bool:
+    """Whether it is a required policy on the number of reviewers, which a vote has rejected."""
+    policy = evaluation.configuration
+    binds = policy.type.id == REVIEWERS_POLICY and policy.is_enabled and policy.is_blocking
+    return binds and evaluation.status == "rejected"
 
 
 def _context(genre: str | None, name: str | None) -> str:

@@ -107,6 +107,13 @@ class AzureCleanup:
     def write(self, pull: ListedPull, writes: Writes) -> WriteReply | None:
         return self._api.retrier.once(lambda: self._write(pull, writes))
 
+    def reopen(self, request_id: str) -> None:
+        number, active = number_of(request_id), {"status": "active"}
+        self._api.retrier.until(
+            lambda: self._api.send("PATCH", Route.PULLS, PullRequest, active, pullRequestId=number),
+            lambda: (pull := self._repos.pull(request_id)) is not None and pull.status == "active",
+        )
+
     def delete_branch(self, branch: str, head: str) -> None:
         update = [{"name": f"refs/heads/{branch}", "oldObjectId": head, "newObjectId": "0" * 40}]
         found = self._api.retrier.once(

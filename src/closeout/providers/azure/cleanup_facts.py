@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from closeout.domain.cleanup.facts import (
+    NOBODY,
     Account,
     Candidate,
     Commit,
@@ -79,15 +80,16 @@ def _events(thread: Thread, me: str) -> Iterator[Event]:
             yield comment_event(comment.published_date, at, author, comment.content)
         elif noted not in _AUTOMATIC:
             reopened = noted == "StatusUpdate" and thread.noted("CodeReviewStatus") == "Active"
-            # With nobody named, it is safer to take it for a person's doing.
             people: list[Person | None] = [*(thread.identities or {}).values()]
+            if not people and comment.author and not comment.author.is_built_in:
+                people = [comment.author]
             kind = EventKind.REOPEN if reopened else EventKind.OTHER
             yield from (Event(at, _account(person, me), kind) for person in people or [None])
 
 
 def _account(person: Person | None, me: str) -> Account:
     if person is None:
-        return Account("unknown")
+        return NOBODY
     return Account(person.name, person.is_service, person.id == me)
 
 

@@ -35,7 +35,7 @@ class PermissionScope:
             "if jobs are not limited to their project"
         )
         if identity is None:
-            return f"the token's identity (for a pipeline, {builds})"
+            return f"the token's identity (for a pipeline with no service connection, {builds})"
         if identity.startswith("Build\\"):
             # Granting the wrong one of the two, or a group, is the usual mistake.
             return f"the identity {identity} itself (search for its GUID: it is {builds})"
@@ -52,12 +52,16 @@ class PermissionScope:
             where = "Project settings > Project configuration > Areas > Security"
         elif permission == "CreateTagDefinition":
             name, where = "Create tag definition", "Project settings > Permissions"
+        elif permission == "QueueBuilds":
+            name, where = "Queue builds", "Pipelines > the pipeline > Manage security"
         return f'Allow "{name or permission}" for {self._who(identity)}, under {where}.'
 
     def advice(self, message: str) -> str | None:
         """What to do about a refusal that names its permission, from the API or from git."""
         if "TF401289" in message:
             return self.grant("CreateTagDefinition")
+        if "TF215106" in message:
+            return self.grant("QueueBuilds")
         permission = re.search(r"TF401027: .*?'(\w+)'", message)
         identity = re.search(r"identity '([^']+)'", message)
         return self.grant(permission[1], identity[1] if identity else None) if permission else None

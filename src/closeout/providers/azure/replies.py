@@ -83,6 +83,10 @@ class Item(Node):
     object_id: Sha
 
 
+_PEOPLE = ("aad.", "msa.", "win.")
+"""How the descriptors of Entra users, Microsoft accounts and Windows accounts start."""
+
+
 class Person(Identified):
     display_name: str = ""
     unique_name: str = ""
@@ -98,9 +102,14 @@ class Person(Identified):
     def is_service(self) -> bool:
         """Whether it is a build service, a service principal or Azure DevOps itself."""
         by_kind = self.descriptor.startswith(("svc.", "aadsp.", "s2s."))
-        built_in = self.display_name.startswith("Microsoft.VisualStudio.Services")
-        by_name = " Build Service" in self.display_name and "@" not in self.unique_name
-        return by_kind or built_in or by_name or self.unique_name.startswith("Build\\")
+        has_account = self.descriptor.startswith(_PEOPLE) or "@" in self.unique_name
+        by_name = " Build Service (" in self.display_name and not has_account
+        return by_kind or self.is_built_in or by_name or self.unique_name.startswith("Build\\")
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is Azure DevOps itself, which writes the notes of what others did."""
+        return self.display_name.startswith("Microsoft.VisualStudio.Services")
 
 
 def branch(ref: str) -> str:

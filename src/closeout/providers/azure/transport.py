@@ -17,7 +17,13 @@ from closeout.domain.text.words import sentence
 from closeout.providers.azure.link import BadReplyError, Link, seconds_in
 from closeout.providers.azure.permissions import PermissionScope
 from closeout.providers.azure.replies import Listing
-from closeout.providers.retry import OutageError, RateLimitError, Retrier, untrusted, usable_reply
+from closeout.providers.retry import (
+    OutageError,
+    RateLimitError,
+    Retrier,
+    broken_connection,
+    usable_reply,
+)
 from closeout.providers.wire import read_as
 
 T = TypeVar("T")
@@ -197,25 +203,23 @@ class Transport:
         except (LookupError, TypeError):
             raise OutageError("its reply was not the JSON that was asked for") from None
         except ClientException as error:
-            if isinstance(error.inner_exception, requests.exceptions.SSLError):
-                raise untrusted() from None
-            raise OutageError("the connection failed") from None
+            raise broken_connection(error.inner_exception or error) from None
 
     def _failure(self, reply: BadReplyError, needs: str) -> Exception:
         status, said = reply.status, sentence(reply.message)
         if advice := self.place.advice(said):
             return BlockedError(f"Azure DevOps refused the request: {said}", advice)
+        wait = seconds_in(reply.headers, "Retry-After")
         if status == 429:
-            wait = seconds_in(reply.headers, "Retry-After")
             return RateLimitError(_THROTTLED_SECONDS if wait is None else wait)
         if status >= 500 or status == 408:
-            return OutageError(f"HTTP {status}")
+            return OutageError(f"HTTP {status}", wait or 0)
         if status < 400 or status == 401:
             return BlockedError(
                 f"Azure DevOps asks to sign in ({status}): the token is not accepted.",
                 "Set SYSTEM_ACCESSTOKEN to the job's token or a fresh one from Entra, or "
                 "AZURE_DEVOPS_EXT_PAT to a personal token with the scopes Code and Work Items "
-                "(read and write).",
+                "(read and write). A service connection's identity must be in the organization.",
             )
         if status == 403:
             return BlockedError(
