@@ -38,6 +38,8 @@ class Details:
     """What a success prints in place of the report, for a program to read."""
     headline: str = ""
     """The outcome in plain words, where its own name is not plain."""
+    is_doubtful: bool = False
+    """Whether a success should not be shown as all well."""
 
 
 @singledispatch

@@ -64,6 +64,8 @@ def report_of(result: Result[Data], provider: ProviderName, step: CommandLine | 
     tone: Tone = "good" if succeeded else "bad"
     if result.status is Status.MANUAL_REQUIRED or outcome == "INSUFFICIENT_EVIDENCE":
         tone = "open"
+    if succeeded and details.is_doubtful:
+        tone = "open"
     warnings = list(dict.fromkeys(result.warnings))[:MOST_ROWS]
     return Report(
         outcome=str(outcome),

@@ -90,4 +90,10 @@ def test_a_file_that_did_not_load(cases, output, path):
 )
 def test_no_report_counts_as_failing_only_if_the_tests_did_not_compile(output, is_compile_error):
     assert bool(unreported_run(PLAN, NEW_ON_OLD, output)) == is_compile_error
-    assert unreported_run(PLAN, NEW_ON_NEW, output) is None
+    assert bool(unreported_run(PLAN, NEW_ON_NEW, output)) == is_compile_error
+
+
+def test_a_helper_that_cannot_load_counts_only_where_the_code_is_of_another_age():
+    output, files = "ImportError while loading conftest 'conftest.py'.", ["conftest.py"]
+    assert unreported_run(PLAN, NEW_ON_OLD, output, files)
+    assert unreported_run(PLAN, NEW_ON_NEW, output, files) is None

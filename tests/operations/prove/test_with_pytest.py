@@ -8,9 +8,13 @@ from pathlib import Path
 import pytest
 
 from support.proving import (
+    BUGGY,
     DESIGNED,
+    MANY,
+    ONES,
     PYTEST,
     PYTHON_RUNNERS,
+    RIGHT,
     changed,
     check_designed_result,
     contents_of,
@@ -117,3 +121,91 @@ def test_an_installed_project_is_tested_in_each_version(closeout, origin, instal
     assert (ran["proved"], runs_of(ran)) == (True, "nn no")
     assert ran["tests"][0]["new_tests_old_code"] == "failed"
     assert contents_of(repo.path) == was
+
+
+def proved(closeout, origin, before, after, command=PYTEST.command):
+    repo = changed(origin.clone(), before, after)
+    return closeout("prove", "--run", command, cwd=repo, env=PYTHON_RUNNERS)
+
+
+def meanings(ran):
+    return {test["name"]: test["meaning"] for test in ran["tests"]}
+
+
+CAPPED, OLD_TESTS = PYTEST.code("min(a + b, 9)"), {"ones": ONES, "many": MANY}
+CAP = ("total(9, 9)", 9)
+
+
+def test_an_untouched_test_that_the_change_breaks_is_named(closeout, origin):
+    before = PYTEST.code(RIGHT) | PYTEST.suite(**OLD_TESTS)
+    ran = proved(closeout, origin, before, CAPPED | PYTEST.suite(**OLD_TESTS, cap=CAP))
+
+    assert meanings(ran) == {"test_many": "broken by the change", "test_cap": "proves the change"}
+    assert ("breaks `test_many`" in ran["summary"], runs_of(ran)) == (True, "nn no")
+    assert ran.action.startswith("Fix the code")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "@pytest.mark.parametrize('a, b, due', [ROWS])\ndef test_rows(a, b, due):\n",
+        "CASES = [\n ROWS\n]\n\n@pytest.mark.parametrize('a, b, due', CASES)\n"
+        "def test_rows(a, b, due):\n",
+    ],
+)
+def test_a_case_that_is_deleted_from_a_table_is_run_again(closeout, origin, table):
+    def suite(rows, **tests):
+        (text,) = PYTEST.suite(**tests).values()
+        test = table.replace("ROWS", ",\n ".join(rows)) + "    assert total(a, b) == due\n"
+        return {PYTEST.tests_path: f"{text}\n{test}"}
+
+    before = PYTEST.code(RIGHT) | suite(["(1, 1, 2)", "(40, 2, 42)", ""])
+    ran = proved(closeout, origin, before, CAPPED | suite(["(1, 1, 2)", ""], cap=CAP))
+
+    assert meanings(ran)["test_rows"] in ("behaviour changed", "hides a failure")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"),
+    [("-x", "-x", ["old-test-fails"]), ("", "--deselect test_cart.py::test_many", [])],
+)
+def test_settings_do_not_get_a_skipped_test_past_the_proof(closeout, origin, old, new, kinds):
+    def settings(options):
+        return {"pyproject.toml": f'[tool.pytest.ini_options]\naddopts = "{options}"\n'}
+
+    before = PYTEST.code(RIGHT) | PYTEST.suite(cap=("total(9, 9)", 18), many=MANY) | settings(old)
+    after = CAPPED | PYTEST.suite(["many"], cap=CAP, many=MANY) | settings(new)
+    ran = proved(closeout, origin, before, after)
+
+    assert (ran["proved"], kinds_of(ran)) == (False, kinds)
+
+
+def test_an_unchanged_conftest_that_cannot_load_the_old_code_is_no_error(closeout, origin):
+    before = {"conftest.py": "import cart\n", "cart.py": "import not_installed\n"}
+    ran = proved(closeout, origin, before, PYTEST.code(RIGHT) | PYTEST.suite(many=MANY))
+    assert (ran["proved"], ran["tests"][0]["new_tests_old_code"]) == (True, "not-loaded")
+
+
+def test_the_policy_can_name_code_whose_path_looks_like_the_tests(closeout, origin, tmp_path):
+    path, test = "shop/testing/cart.py", PYTEST.suite(many=MANY)[PYTEST.tests_path]
+    before, after = ({path: PYTEST.code(each)["cart.py"]} for each in (BUGGY, RIGHT))
+    after[PYTEST.tests_path] = test.replace("from cart", "from shop.testing.cart")
+    repo = changed(origin.clone(), before, after)
+    (policy := tmp_path / "policy.toml").write_text('[prove]\ncode = ["shop/"]\n')
+
+    flags = ("prove", "--run", PYTEST.command)
+    usual = closeout(*flags, cwd=repo, env=PYTHON_RUNNERS)
+    told = closeout(*flags, "--config", policy, cwd=repo, env=PYTHON_RUNNERS)
+    assert [(ran["proved"], ran["helpers"]) for ran in (usual, told)] == [
+        (False, [path]),
+        (True, []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("start", "warns"), [("PYTHONPATH=. pytest", False), ("python -Em pytest", True)]
+)
+def test_a_command_that_sets_pythonpath_keeps_the_hook_or_is_told(closeout, origin, start, warns):
+    before, after = PYTEST.code(BUGGY), PYTEST.code(RIGHT) | PYTEST.suite(many=MANY)
+    ran = proved(closeout, origin, before, after, start + " {files} --junitxml={report}")
+    assert (ran["proved"], "PYTHONPATH" in ran.warnings) == (True, warns)

@@ -155,9 +155,10 @@ class InspectPolicy(Table):
 
 
 class ProvePolicy(Table):
-    """The test command of `prove`, and how long one run of it may take."""
+    """The test command of `prove`, how long one run may take, and code that looks like tests'."""
 
     run: Text | None = None
+    code: tuple[Text, ...] = ()
     timeout: Duration = timedelta(minutes=10)
 
 

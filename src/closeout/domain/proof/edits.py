@@ -8,6 +8,7 @@ from closeout.domain.source.words import code_lines, words_in
 
 _DOCSTRING = re.compile(r"""(?:\A|(?<=:\n))\s*+r?("{3}|'{3}).*?\1""", re.DOTALL)
 _LAST_COMMENT = re.compile(r""" (?:#|//) [^'"`\n]{0,200}$""", re.MULTILINE)
+_TOKEN = re.compile(r"\w+|[^\s,]")
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:(?:from [\w.]+ )?import \([^()]*+\)|import\b[^;'"{\n]*+\{[^{}]*+\}.*"""
     r"|(?:from [\w.]+ import|import|package|using|use) .*|.*\brequire\(['\"].*)",
@@ -41,6 +42,16 @@ def is_edited(old: Function, new: Function, old_text: str, new_text: str) -> boo
 def is_edited_around_tests(revision: Revision) -> bool:
     """Whether it gained code outside its tests, other than imports, as a table of cases is."""
     return bool(_around_tests(revision.new) - _around_tests(revision.old))
+
+
+def lost_rows(old: Function, new: Function) -> bool:
+    return bool({row.key for row in old.rows} - {row.key for row in new.rows})
+
+
+def is_trimmed_around_tests(revision: Revision) -> bool:
+    """Whether it lost or altered code outside its tests, as when a table of cases loses one."""
+    old, new = (" ".join(_around_tests(each).elements()) for each in (revision.old, revision.new))
+    return bool(Counter(_TOKEN.findall(old)) - Counter(_TOKEN.findall(new)))
 
 
 def _around_tests(source: Source) -> Counter[str]:

@@ -44,15 +44,19 @@ def read_run(
     return Run(trial, outcomes, not_loaded)
 
 
-def unreported_run(plan: Plan, trial: Trial, output: str) -> Run | None:
+def unreported_run(
+    plan: Plan, trial: Trial, output: str, test_files: Iterable[str] = ()
+) -> Run | None:
     """The run of a command that wrote no report, if that is because the tests do not compile.
 
-    That is to be expected only where the tests and the code are of different ages.
+    Where the tests and the code are of different ages, any file of the tests may be the cause, such
+    as a `conftest.py`. Otherwise an error outside the changed tests is a fault of the set-up.
     """
-    errors = loading.errors_in(output)
-    of_tests = (path for path, side in plan.sides.items() if side is Side.TESTS)
-    if trial.tests != trial.code and any(loading.mentions(errors, path) for path in of_tests):
-        return Run(trial, {}, dict.fromkeys(plan.files(trial.tests), errors))
+    errors, files = loading.errors_in(output), plan.files(trial.tests)
+    changed = (path for path, side in plan.sides.items() if side is Side.TESTS)
+    suspects = files if trial.tests == trial.code else [*changed, *test_files]
+    if any(loading.mentions(errors, path) for path in suspects):
+        return Run(trial, {}, dict.fromkeys(files, errors))
     return None
 
 

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from closeout.domain.gate.findings import Unread
-from closeout.domain.proof.edits import changes_code, is_edited, is_edited_around_tests
+from closeout.domain.proof.edits import (
+    changes_code,
+    is_edited,
+    is_edited_around_tests,
+    is_trimmed_around_tests,
+    lost_rows,
+)
 from closeout.domain.proof.sides import Age, Side, is_named_as_tests, side_of
 from closeout.domain.source import paths
 from closeout.domain.source.lapses import Lapse
@@ -41,6 +47,8 @@ class Test:
     change: Change
     lapse: Lapse | None = None
     """How the `tests` rule finds it removed, skipped or weakened, if it does."""
+    is_trimmed: bool = False
+    """Whether its old form may have had cases that its new one lacks."""
 
     def form(self, age: Age) -> Form | None:
         return self.old if age == "old" else self.new
@@ -58,7 +66,8 @@ class Test:
     def is_watched(self, age: Age) -> bool:
         """Whether the result of its form of this age can bear on the proof."""
         is_touched = self.change in ("added", "edited", "nearby")
-        return bool(self.form(age) and (is_touched or (age == "old" and self.lapse)))
+        had_more = age == "old" and (self.lapse or self.is_trimmed)
+        return bool(self.form(age) and (is_touched or had_more))
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,16 @@ class Plan:
         opened = (file.old if age == "old" else file.new for file in self.open_files)
         return sorted({*(form.path for form in forms if form), *filter(None, opened)})
 
+    @property
+    def helpers(self) -> list[str]:
+        """The changed code that holds no test, and that its path alone puts with the tests."""
+        forms = (form for test in self.tests for form in (test.old, test.new) if form)
+        holders = {form.path for form in forms}
+        others = (path for path in self.changed(Side.TESTS) if path not in holders)
+        return sorted(
+            path for path in others if paths.is_code(path) and not is_named_as_tests(path)
+        )
+
     def changed(self, side: Side) -> list[str]:
         """The changed paths on this side, other than documents."""
         return [path for path, s in self.sides.items() if s is side and not _is_document(path)]
@@ -106,13 +125,16 @@ def make_plan(
     changed: Mapping[str, bool],
     is_ignored: Callable[[str], bool],
     can_run: Callable[[str], bool],
+    is_product: Callable[[str], bool] = lambda _: False,
 ) -> Plan:
     """`changed` has every path that differs, and whether the old version has it.
 
-    `can_run` says whether the command takes a test file.
+    `can_run` says whether the command takes a test file. `is_product` is true of a file that the
+    policy calls code, whatever its path suggests.
     """
     holders = {s.path for each in reading.revisions if _has_tests(each) for s in _both(each)}
     sides = {path: side_of(path, has_tests=path in holders) for path in {*changed, *holders}}
+    sides |= {path: Side.CODE for path in sides if path not in holders and is_product(path)}
 
     def obstacle(path: str) -> str | None:
         if sides[path] is not Side.TESTS:
@@ -179,6 +201,7 @@ def _tests(
     def form(test: Placed, source: Source) -> Form:
         return _form(test.function, source.path, text(test, source))
 
+    trimmed = {each for each in revisions if _has_tests(each) and is_trimmed_around_tests(each)}
     for old, new in pairing.pairs:
         change: Change = "nearby" if new.revision in loose else "none"
         texts = text(old, old.revision.old), text(new, new.revision.new)
@@ -188,7 +211,8 @@ def _tests(
         lapse = found.of(new) or found.around(test)
         if any(skip.how == "always" for skip in (*new.function.skips, *new.body.skips)):
             test = replace(test, change="none")  # Its new form has no result to give.
-        yield replace(test, lapse=lapse)
+        is_trimmed = old.revision in trimmed or lost_rows(old.function, new.function)
+        yield replace(test, lapse=lapse, is_trimmed=is_trimmed)
     for old in pairing.gone:
         yield Test(form(old, old.revision.old), None, "removed", found.of(old))
     for new in pairing.new:

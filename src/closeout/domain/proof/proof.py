@@ -19,7 +19,9 @@ class Proof:
         """The next run that the result depends on. A repeat follows its first run at once."""
         code_differs = self.plan.changed(Side.CODE)
         may_prove = any(self._passes(test) for test in self.tests if test.is_watched("new"))
-        old_forms = [t for t in self.tests if t.old and (t.lapse or t.change == "edited")]
+        old_forms = [
+            t for t in self.tests if t.old and (t.lapse or t.is_trimmed or t.change == "edited")
+        ]
         wanted = (
             (NEW_ON_NEW, 1, self.plan.files("new")),
             (NEW_ON_NEW, 2, self.failing),
@@ -28,7 +30,7 @@ class Proof:
             (NEW_ON_OLD, 2, self.passes_without_change),
             (OLD_ON_NEW, 1, old_forms and (code_differs or self.plan.changed(Side.MANIFEST))),
             (OLD_ON_NEW, 2, any(map(self._may_hide_failure, old_forms))),
-            (OLD_ON_OLD, 1, any(self.state(test, OLD_ON_NEW) in FAILING for test in old_forms)),
+            (OLD_ON_OLD, 1, any(map(self._old_form_fails, old_forms))),
         )
         return next((t for t, times, why in wanted if why and len(self._of(t)) < times), None)
 
@@ -97,14 +99,31 @@ class Proof:
     def changed_behaviour(self) -> list[Test]:
         """The other edited tests whose old form passed, and now fails."""
         written = set(self.written)
-        return [test for test in self._broken if not test.lapse and test in written]
+        return [t for t in self._broken if not t.lapse and (t in written or t.is_trimmed)]
+
+    @cached_property
+    def collateral(self) -> list[Test]:
+        """The tests that it leaves as they were, and that the runs happen to show it breaks."""
+        written = set(self.written)
+        return [
+            test
+            for test in self.plan.tests
+            if test not in written
+            and self.state(test, NEW_ON_NEW) == "failed"
+            and self.state(test, NEW_ON_OLD) == "passed"
+        ]
 
     @cached_property
     def unsettled(self) -> list[Test]:
         """The tests that were to be run, and of which the runs say nothing."""
         lost = [test for test in self.written if self.state(test, NEW_ON_NEW) == "not-run"]
+        return lost + self.unchecked
+
+    @cached_property
+    def unchecked(self) -> list[Test]:
+        """The dropped tests whose old form gave no result, and so may yet hide a failure."""
         lapsed = (test for test in self.tests if test.lapse and not self._may_hide_failure(test))
-        return lost + [t for t in lapsed if self.state(t, OLD_ON_NEW) in ("not-run", "not-loaded")]
+        return [t for t in lapsed if self.state(t, OLD_ON_NEW) in ("not-run", "not-loaded")]
 
     def is_flaky(self, test: Test) -> bool:
         return any(self.state(test, run.trial) == "flaky" for run in self.runs)
@@ -123,8 +142,14 @@ class Proof:
         return [
             test
             for test in self.tests
-            if self.state(test, OLD_ON_NEW) in FAILING and self.state(test, OLD_ON_OLD) == "passed"
+            if self._old_form_fails(test) and self.state(test, OLD_ON_OLD) == "passed"
         ]
+
+    def _old_form_fails(self, test: Test) -> bool:
+        """That its file no longer loads says nothing of a test that was only trimmed."""
+        state = self.state(test, OLD_ON_NEW)
+        is_meant = test.lapse or test.change == "edited"
+        return state == "failed" or (state == "not-loaded" and bool(is_meant))
 
     def _may_hide_failure(self, test: Test) -> bool:
         now = self.outcome(test, OLD_ON_NEW)

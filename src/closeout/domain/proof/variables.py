@@ -8,7 +8,7 @@ from closeout.domain.secrets.masking import kind_of_secret
 
 _WITHHELD = re.compile(
     # Tokens, and the inputs and service connections of a CI step.
-    r"(?:GITHUB|GH)_(?:ENTERPRISE_)?TOKEN|SYSTEM_ACCESSTOKEN|AZURE_DEVOPS_EXT_PAT"
+    r"(?:GITHUB|GH|AZURE_DEVOPS|AZDO|ADO)_(?:\w+_)?(?:TOKEN|PAT)|(?:\w+_)?(?:SYSTEM|NUGET)_ACCESSTOKEN"
     r"|ACTIONS_(?:RUNTIME|ID)_TOKEN\w*|INPUT_.*TOKEN|ENDPOINT_AUTH_.*"
     # The files through which a step speaks to the runner and to later steps.
     r"|GITHUB_(?:OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)"

@@ -105,10 +105,16 @@ def summary_of(proof: Proof) -> str:
     parts = [_proving(proof) if proof.proving else _not_proving(proof)]
     if changed := proof.changed_behaviour:
         parts.append(f"Behaviour changed for {count(len(changed), 'edited test')}.")
+    if broken := proof.collateral:
+        parts.append(
+            f"The change breaks {listing(map(_named, broken), 3)}, which it does not edit."
+        )
     if flaky:
         parts.append(f"Flaky, and so not counted: {listing(map(_named, flaky), 3)}.")
     if proof.unsettled:
         parts.append(f"There is no result for {count(len(proof.unsettled), 'test')}.")
+    if proof.unchecked:
+        parts.append("A dropped test with no result may hide a failure.")
     return " ".join(parts)
 
 
@@ -125,9 +131,13 @@ def _proving(proof: Proof) -> str:
 
 
 def _not_proving(proof: Proof) -> str:
+    if not proof.plan.sides:
+        return "Nothing differs from the base, so nothing was run."
     if not proof.runs:
         if proof.plan.unread:
             return "None of the changed tests can be run."
+        if dropped := sum(bool(test.lapse) for test in proof.tests):
+            return f"It drops or weakens {count(dropped, 'test')}, but changes no code to run on."
         return "The change adds or edits no test, so nothing was run."
     if not proof.plan.changed(Side.CODE):
         return "No code changed, so there is no old code to run the tests on."
@@ -141,6 +151,7 @@ def meanings_of(proof: Proof) -> dict[Test, str]:
     groups = {
         "hides a failure": proof.hidden_failures,
         "fails": proof.failing,
+        "broken by the change": proof.collateral,
         "flaky": list(filter(proof.is_flaky, proof.tests)),
         "proves the change": proof.proving,
         "behaviour changed": proof.changed_behaviour,
@@ -160,4 +171,6 @@ def change_of(test: Test) -> str:
     """What the change did to a test."""
     if test.lapse and (test.lapse.kind != "test-removed" or not test.new):
         return _LAPSES[test.lapse.kind]
+    if test.change == "none" and not test.is_trimmed:
+        return "untouched"
     return "added" if test.change == "added" else "edited"

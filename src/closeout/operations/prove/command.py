@@ -14,6 +14,7 @@ from closeout.domain.result.data.prove import ProveData
 from closeout.domain.result.envelope import Result
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.source.lapses import find_lapses
+from closeout.domain.source.paths import language_of
 from closeout.domain.text.words import listing
 from closeout.domain.work.edits import SUBMODULE, mode_of
 from closeout.git.trees import Difference
@@ -23,6 +24,7 @@ from closeout.operations.inspect.opening import grader_of, open_change
 from closeout.operations.prove.concluding import Attempt, conclude
 from closeout.operations.prove.running import Runner
 from closeout.operations.prove.stage import Stage
+from closeout.operations.prove.toolchains import was_hook_loaded
 from closeout.parsers.patterns import matcher
 from closeout.parsers.source.change import read_change, read_nearby
 from closeout.rules.proof import RULE
@@ -47,6 +49,8 @@ def prove(context: Context, request: ProveRequest) -> Result[ProveData]:
         )
     command = TestCommand(text)
     limit = policy.prove.timeout if request.timeout is None else request.timeout
+    if not limit:
+        raise CloseoutError("A timeout of 0 leaves no time for a run.", "Give one such as 10m.")
     differences = context.repo.trees.differences(change.fork, change.tree)
     files = [each for each in differences if not _is_submodule(each)]
     plan = _plan(change, differences, command)
@@ -82,6 +86,7 @@ def _plan(change: LocalChange, differences: Sequence[Difference], command: TestC
         {each.path: bool(each.old) for each in differences},
         matcher(change.workspace.policy.inspect.ignore_paths, "inspect.ignore-paths"),
         command.can_run,
+        matcher(change.workspace.policy.prove.code, "prove.code"),
     )
     why = "It is a submodule, which stays as it is in every run."
     fixed = (Unread(each.path, why) for each in differences if _is_submodule(each))
@@ -115,5 +120,11 @@ def _attempt(
         context.warn(
             f"The runs had no {listing(stage.stale)}, since a build of one version would be wrong "
             "for the other. If the tests need it, have the command build it first."
+        )
+    is_python = any(language_of(path) == "python" for path in plan.files("new") + plan.files("old"))
+    if is_python and runs and not was_hook_loaded(stage):
+        context.warn(
+            "The tests' Python ignored or replaced PYTHONPATH. If the project is installed, every "
+            "run tested the installed version. Have the command add to PYTHONPATH instead."
         )
     return attempt

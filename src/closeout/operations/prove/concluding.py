@@ -39,10 +39,11 @@ def conclude(change: LocalChange, grader: Grader, attempt: Attempt) -> Result[Pr
         summary = "The policy turns the `proof` rule off, so nothing was run."
     data = ProveData(
         **dict(judged_data([graded])),
-        proved=bool(proof.proving) and not (error or graded.finding.defects),
+        proved=bool(proof.proving) and not (error or graded.finding.defects or proof.unchecked),
         summary=summary,
         tests=_rows(proof) if proof.runs else [],
         runs=list(attempt.log),
+        helpers=proof.plan.helpers,
         base=change.fork,
         head=None if change.edits else change.head,
         error=error.message if error else None,
@@ -59,6 +60,10 @@ def conclude(change: LocalChange, grader: Grader, attempt: Attempt) -> Result[Pr
 
 
 def _advice(proof: Proof, data: ProveData) -> str:
+    if not proof.plan.sides:
+        return "If that is not the base you meant, pass --base."
+    if proof.collateral:
+        return "Fix the code, or update each test that it breaks."
     if data.unread:
         return "Run the tests of the unread files yourself."
     if any(map(proof.is_flaky, proof.tests)):

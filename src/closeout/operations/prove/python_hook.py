@@ -85,6 +85,8 @@ if __name__ == "sitecustomize":
     with open(f"{_HERE}/places", "rb") as _file:
         _CHECKOUT, _COPY, *_PAIRS = os.fsdecode(_file.read()).split("\0")
     _PACKAGES = dict(pair.split("=", 1) for pair in _PAIRS)
+    if os.access(_HERE, os.W_OK):
+        open(f"{_HERE}/loaded", "wb").close()
     sys.path[:] = map(_in_copy, sys.path)
     sys.meta_path.insert(0, _Finder)
     _run_hidden_sitecustomize()

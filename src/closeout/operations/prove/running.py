@@ -11,7 +11,7 @@ from closeout.domain.proof.command import TestCommand
 from closeout.domain.proof.matching import read_run, unreported_run
 from closeout.domain.proof.plan import Plan
 from closeout.domain.proof.results import Case, Run
-from closeout.domain.proof.sides import NEW_ON_NEW, Side, Trial
+from closeout.domain.proof.sides import NEW_ON_NEW, NEW_ON_OLD, Side, Trial
 from closeout.domain.proof.variables import passed_on
 from closeout.domain.result.data.prove import CommandRun
 from closeout.domain.result.errors import CloseoutError
@@ -21,12 +21,17 @@ from closeout.domain.text.words import count, listing, shorten
 from closeout.operations.context.context import Context
 from closeout.operations.prove.process import Ended, run_script
 from closeout.operations.prove.stage import Stage
-from closeout.operations.prove.toolchains import toolchain_variables
+from closeout.operations.prove.toolchains import keeping_hook, toolchain_variables
 from closeout.parsers.runner_report import read_cases
 
 _COLOURS = re.compile(r"(?:\x1b|#x1B)\[[0-9;?]*[A-Za-z]")
 _SECONDS_BETWEEN_SIGNS = 30
 _LINES_SHOWN = 30
+_HANG = "Look for a test that hangs, or raise --timeout."
+_HANG_FIXED = (
+    "They finished on the new code. If the change fixes a hang, give its test a time limit of its "
+    "own, so that it fails on the old code."
+)
 
 
 class Runner:
@@ -52,6 +57,7 @@ class Runner:
         folder.mkdir()
         report, script = folder / "report.xml", folder / "command.sh"
         text = self._command.script(files, str(report), *self._places)
+        text = keeping_hook(text, self._stage)
         script.write_text(text, errors="surrogateescape")
         limit = self._limit.total_seconds()
         folders = self._stage.root, self._context.repo.scratch
@@ -90,18 +96,18 @@ class Runner:
             raise CloseoutError(
                 f"The test command timed out after {format_duration(self._limit)}, running the "
                 f"{trial}.",
-                "Look for a test that hangs, or raise --timeout.",
+                _HANG_FIXED if trial == NEW_ON_OLD else _HANG,
             )
         files = sorted(report.rglob("*")) if report.is_dir() else [report]
         files = [file for file in files if file.suffix in (".xml", ".trx") and file.is_file()]
         # A shell makes the file that it redirects to, even if the tests then fail to compile.
         is_blank = not any(file.stat().st_size for file in files)
-        if is_blank and ended.code and (run := unreported_run(self._plan, trial, ended.output)):
+        output = ended.output if ended.code else ""
+        if is_blank and (run := unreported_run(self._plan, trial, output, self._test_files)):
             return run
         if not files:
             raise _no_results("wrote no report", trial, ended)
         cases = self._cases(files, f"The report of the {trial}")
-        output = ended.output if ended.code else ""
         run = read_run(self._plan, trial, cases, output, self._test_files)
         is_due = any(test.change in ("added", "edited") for test in self._plan.tests)
         if trial == NEW_ON_NEW and is_due and not (cases or run.not_loaded):

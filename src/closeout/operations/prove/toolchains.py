@@ -1,6 +1,8 @@
 """The variables that keep each language's tools on the copy's source, and out of the checkout."""
 
 import os
+import re
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -8,13 +10,15 @@ from closeout.operations.prove.stage import Stage
 
 _HOOK = Path(__file__).with_name("python_hook.py")
 _PYTHON_PROJECTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_PYTEST_GOES_ON = "--continue-on-collection-errors --maxfail=0"
+"""Otherwise a file that cannot be imported, or with `-x` a failure, stops the other tests."""
 
 
 def toolchain_variables(
     stage: Stage, code: Iterable[str], given: Mapping[str, str]
 ) -> dict[str, str]:
     """`code` has the changed paths of the product. `given` is the rest of the environment."""
-    hook = stage.scratch / "python"
+    hook = _hook_folder(stage)
     hook.mkdir()
     (hook / "sitecustomize.py").write_bytes(_HOOK.read_bytes())
     packages = dict(filter(None, (_package_of(stage.checkout, path) for path in code)))
@@ -25,13 +29,26 @@ def toolchain_variables(
         "PYTHONPATH": os.pathsep.join(filter(None, (str(hook), given.get("PYTHONPATH")))),
         # A virtual environment is linked, so bytecode would be written into the checkout.
         "PYTHONDONTWRITEBYTECODE": "1",
-        # Otherwise one file that cannot be imported keeps pytest from running any other.
-        "PYTEST_ADDOPTS": f"{given.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors",
+        "PYTEST_ADDOPTS": f"{given.get('PYTEST_ADDOPTS', '')} {_PYTEST_GOES_ON}",
         # Otherwise `uv run` would point the user's environment at the copy.
         "UV_NO_SYNC": "1",
         # Cargo keeps its dependencies built from run to run, but never in a folder of the user's.
         "CARGO_TARGET_DIR": str(stage.scratch / "cargo"),
     }
+
+
+def keeping_hook(script: str, stage: Stage) -> str:
+    """The command with the hook put first in any PYTHONPATH that it sets for itself."""
+    first = f"PYTHONPATH={shlex.quote(str(_hook_folder(stage)))}{os.pathsep}"
+    return re.sub(r"(?<![\w${])PYTHONPATH=", lambda _: first, script)
+
+
+def was_hook_loaded(stage: Stage) -> bool:
+    return (_hook_folder(stage) / "loaded").exists()
+
+
+def _hook_folder(stage: Stage) -> Path:
+    return stage.scratch / "python"
 
 
 def _package_of(checkout: Path, path: str) -> tuple[str, str] | None:

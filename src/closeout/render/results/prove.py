@@ -2,7 +2,7 @@
 
 from closeout.domain.result.data.prove import ProveData, ProvedTest
 from closeout.domain.result.envelope import ProviderName
-from closeout.domain.text.words import count, shorten
+from closeout.domain.text.words import count, listing, shorten
 from closeout.render.details import Details, renderer
 from closeout.render.findings import line_notes, unread_table
 from closeout.render.tables import MOST_ROWS, Row, Table, more_rows
@@ -19,13 +19,18 @@ _TRIALS = {
 def _prove(data: ProveData, _: ProviderName) -> Details:
     found = f" {count(len(data.findings), 'finding')}." if data.findings else ""
     seconds = sum(run.seconds for run in data.runs)
-    facts = [("Runs", f"{len(data.runs)}, in {seconds:.1f} s")] if data.runs else []
+    facts = [("Base", data.base[:7])] if data.base else []
+    if data.runs:
+        facts.append(("Runs", f"{len(data.runs)}, in {seconds:.1f} s"))
+        if data.helpers:
+            facts.append(("Taken for tests' helpers", listing(data.helpers)))
     return Details(
         data.summary + found,
         facts,
         [_tests_table(data.tests), unread_table(data.unread)],
         line_notes(data.annotations),
         headline="Proved" if data.proved else "Not proved",
+        is_doubtful=bool(data.findings) or not data.proved,
     )
 
 

@@ -17,7 +17,7 @@ class ProvedTest(Model):
     path: str
     line: int | None
     name: str
-    change: str = Field(description="One of added, edited, removed, skipped and weakened.")
+    change: str = Field(description="Added, edited, removed, skipped, weakened or untouched.")
     new_tests_new_code: _State | None
     new_tests_old_code: _State | None
     old_tests_new_code: _State | None
@@ -42,6 +42,8 @@ class ProveData(JudgedData):
     summary: str
     tests: list[ProvedTest]
     runs: list[CommandRun]
+    helpers: list[str]
+    """The changed code that holds no test, and was still old or new with the tests."""
     base: str | None
     """The merge base, or null where there is no earlier commit."""
     head: str | None
