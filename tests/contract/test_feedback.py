@@ -77,7 +77,9 @@ def test_failed_read_is_admitted_once_and_harms_nothing(closeout, origin, forge,
 
     ran = closeout("gate", "--repository", forge.clone_url, "--change-request", 1, "--comment")
 
-    assert (ran.state, sum(map(is_extra, forge.requests)), clock.slept) == (FAILED, 1, 0)
+    assert (ran.state, sum(map(is_extra, forge.requests))) == (FAILED, 1)
+    # Azure throttles all of a token's requests together, so the comment has to wait.
+    assert round(clock.slept) == (60 if status == 429 and hasattr(forge, "project") else 0)
     assert "could not be read" in ran["feedback"].partition("## Missing from this feedback")[2]
     assert "app.py:2" in ran["feedback"]
     assert any(request.is_write for request in forge.requests), "the comment was not written"

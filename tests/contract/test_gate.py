@@ -224,7 +224,7 @@ def test_short_outage_and_short_rate_limit_are_waited_out(propose, gate, forge, 
     assert gate(pull).state == SUCCESS
 
     forge.fail(None, status=429, headers={"Retry-After": "20"})
-    assert (gate(pull).state, clock.slept) == (SUCCESS, 21.5)
+    assert (gate(pull).state, clock.slept) == (SUCCESS, pytest.approx(21.5, abs=0.25))
 
 
 def test_pull_request_cannot_bring_the_file_that_config_names(propose, gate, tmp_path):

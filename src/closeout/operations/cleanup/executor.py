@@ -176,6 +176,7 @@ class Executor:
     def _may_delete(self, fresh: FreshRead, head: str) -> bool:
         pull = fresh.candidate.listed
         seen = activity_of(fresh.candidate, self._settings, self._context.clock.now())
+        unseen = min(_UNSEEN, self._settings.min_age)
         return (
             self._settings.delete_branch
             and seen.closed_at is not None
@@ -184,7 +185,7 @@ class Executor:
             and (pull.state, pull.head) == (ChangeRequestState.CLOSED, head)
             and seen.closing_comment
             and not seen.reopened
-            and not guards.is_claimed(fresh.candidate, self._settings, seen.closed_at - _UNSEEN)
+            and not guards.is_claimed(fresh.candidate, self._settings, seen.closed_at - unseen)
             and owner_of(pull, self._survey.decider.owners) is not None
             and not (fresh.stacked or fresh.sharing or pull.branch == self._default_branch)
         )
