@@ -45,11 +45,23 @@ def _has_room(folder):
     return disk.f_bavail * disk.f_frsize > 2**31 and not disk.f_flag & os.ST_NOEXEC
 
 
+def _git_config(folder):
+    """The user's settings. They spare git its sample hooks, syncing, upkeep and threads."""
+    for name in ("hooks", "info"):
+        (folder / "template" / name).mkdir(parents=True)
+    (folder / "template/info/exclude").touch()
+    (folder / "config").write_text(
+        f"[user]\nname = {AGENT[0]}\nemail = {AGENT[1]}\n"
+        f"[init]\ntemplateDir = {folder / 'template'}\n"
+        "[core]\nfsync = none\n[maintenance]\nauto = false\n[pack]\nthreads = 1\n"
+    )
+    return folder / "config"
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """No test sees the machine's git settings, its CI variables, or any host but this one."""
-    config = tmp_path_factory.mktemp("git") / "config"
-    config.write_text(f"[user]\nname = {AGENT[0]}\nemail = {AGENT[1]}\n[core]\nfsync = none\n")
+    config = _git_config(tmp_path_factory.mktemp("git"))
     resolve = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):
