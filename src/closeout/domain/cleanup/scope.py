@@ -1,6 +1,5 @@
 """Decides whether a pull request is in scope. It takes an account and a second sign to say so."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +8,11 @@ from closeout.domain.cleanup.facts import Candidate, Commit, ListedPull
 from closeout.domain.cleanup.settings import OWN_PRESET, CleanupSettings
 from closeout.domain.forge.marker import branch_stem, fingerprint
 from closeout.domain.text.name_lists import excludes, exclusions, selects
-from closeout.domain.text.words import is_account, matches
+from closeout.domain.text.words import is_account, logins_in, matches
 
 ANYONE = "*"
 
 _UPDATERS = ("renovate", "dependabot")
-_NOREPLY = re.compile(r"(?:\d+\+)?(.+)@users\.noreply\.github\.com", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -96,8 +94,7 @@ def author_of(commit: Commit) -> str:
 
 
 def names_of(commit: Commit) -> list[str]:
-    login = _NOREPLY.fullmatch(commit.names[0])
-    return [*commit.names, *([login[1]] if login else [])]
+    return [*commit.names, *logins_in(commit.names[0])]
 
 
 def named(patterns: Sequence[str], names: Iterable[str]) -> bool:

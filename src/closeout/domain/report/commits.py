@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from closeout.domain.cleanup.facts import Commit
-from closeout.domain.cleanup.scope import names_of
+from closeout.domain.text.words import logins_in
 
 _GITHUB_MERGE = re.compile(r"Merge pull request #(\d+) from [^/\s]+/?(\S*)")
 _AZURE_MERGE = re.compile(r"Merged PR (\d+): (.*)")
@@ -30,7 +29,7 @@ class Logged:
     @property
     def names(self) -> list[str]:
         """Its author's address and name, and then the login if the address holds one."""
-        return names_of(Commit(self.committed_at, (self.address, self.name)))
+        return [self.address, self.name, *logins_in(self.address)]
 
     @property
     def author(self) -> str:

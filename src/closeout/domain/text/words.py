@@ -41,6 +41,12 @@ def matches(pattern: str, name: str) -> bool:
     return re.fullmatch(expression, name, re.IGNORECASE | re.DOTALL) is not None
 
 
+def logins_in(address: str) -> list[str]:
+    """The login that a GitHub no-reply address holds. Any other address holds none."""
+    found = re.fullmatch(r"(?i)(?:\d+\+)?(.+)@users\.noreply\.github\.com", address)
+    return [found[1]] if found else []
+
+
 def is_account(pattern: str, login: str) -> bool:
     names = _COPILOT if login.casefold() in _COPILOT else (login, login.removesuffix("[bot]"))
     return any(matches(pattern, name) for name in names)
