@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shutil
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from closeout.domain.work.scope import folders_of
 from closeout.operations.prove.inventory import Item
 
 _SECOND = 10**9
+_BYTES_AT_ONCE = 64 * 1024
 
 
 class Mirror:
@@ -91,10 +91,17 @@ def _changed_at(file: str) -> int:
 
 
 def _copy(source: str, target: str, moment: int | None) -> None:
-    """Copies a file with its mode, and marks it as never read."""
-    with open(source, "rb", 0) as old, open(target, "xb") as new:  # noqa: PTH123
-        found = os.fstat(old.fileno())
-        shutil.copyfileobj(old, new)
-        new.flush()
-        os.fchmod(new.fileno(), found.st_mode & 0o777)
-        os.utime(new.fileno(), ns=(0, moment or found.st_mtime_ns))
+    """Copies a file with its mode, and marks it as never read. File objects are much slower."""
+    old = os.open(source, os.O_RDONLY)
+    try:
+        found, new = os.fstat(old), os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        try:
+            rest = b""
+            while rest := rest or os.read(old, _BYTES_AT_ONCE):
+                rest = rest[os.write(new, rest) :]
+            os.fchmod(new, found.st_mode & 0o777)
+            os.utime(new, ns=(0, moment or found.st_mtime_ns))
+        finally:
+            os.close(new)
+    finally:
+        os.close(old)
