@@ -3,7 +3,8 @@
     python bench/report.py [REPOSITORY]
 
 Without a repository it makes histories of 1,000 and 10,000 changes to Python modules and their
-tests. With one, it reads that repository's last 1,000 changes. Memory is read from Linux's /proc.
+tests. With one, it reads the last 1,000 changes, so there must be more than that. Memory is read
+from Linux's /proc.
 """
 
 import contextlib

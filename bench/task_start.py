@@ -20,7 +20,7 @@ from cleanup_scene import serve
 from support.launcher import launch
 from support.pipelines import Build
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 def processor_seconds() -> float:
