@@ -31,7 +31,8 @@ ALWAYS_SAMPLED = {
 """Cases that each depend on a safeguard of their own."""
 REPEATABLE = re.compile(r"POST \S+/git/(blobs|trees|commits)|PATCH /wit/workItems/\d+")
 """An object on no branch changes nothing, and nor does a field that is given its own value."""
-LONGEST_SECONDS = 120
+LONGEST_SECONDS = {"FakeGitHub": 60 + 3 * 20, "FakeAzure": 60 + 3 * 38}
+"""The budget for failures, and three of the provider's time-outs on top."""
 REAL_WAITS = ("time-out", "cut-off")
 """git waits for these in a process of its own, so its limits are cut to seconds."""
 
@@ -84,7 +85,8 @@ class Trial:
                 patch.setenv("GIT_HTTP_LOW_SPEED_TIME", "2")
                 patch.setattr("closeout.git.runner.TIMEOUT_SECONDS", 5)
             ran = self._closeout(*job.args, *flags, env=job.env, **place)
-        assert self._clock.slept - began <= LONGEST_SECONDS, "it took too long"
+        longest = LONGEST_SECONDS[type(self._forge).__name__]
+        assert self._clock.slept - began <= longest, "it took too long"
         return ran
 
     def survive(self, case):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from threading import Lock
 from urllib.parse import quote, unquote
 
 from closeout.domain.forge.marker import find_marker
@@ -36,6 +37,7 @@ class Boards:
     def __init__(self, api: Transport) -> None:
         self._api = api
         self._states: dict[tuple[str, str], dict[str, str]] = {}
+        self._reading_states = Lock()
 
     def read(self, number: int) -> WorkItem | None:
         query = {"$expand": "relations"}
@@ -160,7 +162,9 @@ class Boards:
     def category(self, item: WorkItem) -> str | None:
         """The fixed category of an item's state. The states themselves differ by process."""
         project, kind = key = item.fields.project, item.fields.type
-        if key not in self._states:
-            found = self._api.get(Route.STATES, Listing[replies.State], project=project, type=kind)
-            self._states[key] = {state.name: state.category for state in found.value}
+        with self._reading_states:  # Readers that overlap would each ask.
+            if key not in self._states:
+                shape = Listing[replies.State]
+                found = self._api.get(Route.STATES, shape, project=project, type=kind)
+                self._states[key] = {state.name: state.category for state in found.value}
         return self._states[key].get(item.fields.state)
