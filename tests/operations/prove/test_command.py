@@ -133,6 +133,7 @@ def test_a_signal_during_a_run_on_the_old_code_loses_nothing(origin, tmp_path, n
 
 def test_no_token_reaches_the_command(closeout, repo, tmp_path):
     names = "GITHUB_TOKEN GH_TOKEN SYSTEM_ACCESSTOKEN AZURE_DEVOPS_EXT_PAT ACTIONS_RUNTIME_TOKEN"
+    names += " AZURE_DEVOPS_PAT GITHUB_PAT VSS_NUGET_ACCESSTOKEN SECRET_SYSTEM_ACCESSTOKEN"
     env = {name: f"canary-{name}" for name in (*names.split(), "INPUT_GITHUB-TOKEN")}
     env |= {"HEADER": "Bearer canary-GH_TOKEN", "KEPT": "sparrow"}
     repo.git("config", "http.extraheader", "AUTHORIZATION: canary-GH_TOKEN")
@@ -214,6 +215,7 @@ def test_a_script_in_a_workflow_annotates_a_shallow_checkout(closeout, origin, t
     [
         (["prove", "--run", PASS], {"GITHUB_EVENT_NAME": "pull_request_target"}, "no secrets"),
         (["ci"], {"INPUT_COMMAND": "prove"}, "your project's own toolchain"),
+        (["prove", "--run", PASS, "--timeout=0"], {}, "leaves no time"),
         (["prove"], {}, "No test command was given"),
     ],
 )
