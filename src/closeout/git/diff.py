@@ -96,7 +96,7 @@ def read_diffs(
         for (_, new), each in zip(pairs, chosen, strict=True)
     ]
     for batch in batches(jobs, lambda job: sum(job[2].values())):
-        read = read_all(trees.run, {blob: sizes[blob] for *_, own in batch for blob in own})
+        read = read_all(trees.run, {blob for *_, own in batch for blob in own})
         for new, each, own in batch:
             yield _diff(trees, new, each, {blob: read[blob] for blob in own}, lambda _: None)
 

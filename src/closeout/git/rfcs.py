@@ -31,7 +31,7 @@ class RfcsAtCommit:
             raise too_large(large[0].path, LARGEST_DOCUMENT)
         for start in range(0, len(wanted), _BATCH):
             batch = wanted[start : start + _BATCH]
-            raw = read_all(self._run, {version.blob: sizes[version.blob] for version in batch})
+            raw = read_all(self._run, {version.blob for version in batch})
             for version in batch:
                 found[version] = Page(raw[version.blob], version.path, self._warn).rfc()
         return found

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from closeout.domain.agent.known import AGENTS, agent_of
+from closeout.domain.agent.known import CODING_AGENTS, agent_of
 from closeout.domain.text.words import is_account, matches
 
 Sign = Literal["account", "branch", "description", "trailer"]
 
-_CODING = {name: agent for name, agent in AGENTS.items() if not agent.is_generic}
-_TRAILERS = [(name, pattern) for name, agent in _CODING.items() for pattern in agent.trailers]
+_TRAILERS = [(name, pattern) for name, agent in CODING_AGENTS.items() for pattern in agent.trailers]
 _TRAILER_STARTS = tuple({f"{pattern.partition(':')[0].casefold()}:" for _, pattern in _TRAILERS})
 
 
@@ -33,11 +32,11 @@ def attribute(
         return Attribution(agent, "account")
     if agent := agent_of(None, branch):
         return Attribution(agent, "branch")
-    for name, known in _CODING.items():
+    for name, known in CODING_AGENTS.items():
         if any(phrase in description for phrase in known.phrases):
             return Attribution(name, "description")
     for who in dict.fromkeys(commit_authors):
-        for name, known in _CODING.items():
+        for name, known in CODING_AGENTS.items():
             if any(is_account(each, who) for each in (*known.authors, *known.commit_identities)):
                 return Attribution(name, "account")
     credited = Counter(name for message in messages for name in _credited(message))

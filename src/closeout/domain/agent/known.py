@@ -100,13 +100,15 @@ AGENTS = {
         ),
     ),
 }
+CODING_AGENTS = {name: agent for name, agent in AGENTS.items() if not agent.is_generic}
 
 
 def agent_of(author: str | None, branch: str | None) -> str | None:
     """The coding agent that an account belongs to, or else the one that a branch is named for."""
-    coding = {name: agent for name, agent in AGENTS.items() if not agent.is_generic}
-    for name, agent in coding.items():
+    for name, agent in CODING_AGENTS.items():
         if author and any(is_account(a, author) for a in agent.authors):
             return name
     start = (branch or "").casefold()
-    return next((name for name, agent in coding.items() if start.startswith(agent.prefixes)), None)
+    return next(
+        (name for name, agent in CODING_AGENTS.items() if start.startswith(agent.prefixes)), None
+    )

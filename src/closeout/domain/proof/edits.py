@@ -28,7 +28,7 @@ def changes_code(revision: Revision) -> bool:
 
 def is_edited(old: Function, new: Function, old_text: str, new_text: str) -> bool:
     """Whether a test may check something else, or is now let run. Moving or renaming is no edit."""
-    if {row.key for row in new.rows} - {row.key for row in old.rows}:
+    if has_rows_beyond(new, old):
         return True
     if len(new.skips) < len(old.skips):
         return True
@@ -44,8 +44,9 @@ def is_edited_around_tests(revision: Revision) -> bool:
     return bool(_around_tests(revision.new) - _around_tests(revision.old))
 
 
-def lost_rows(old: Function, new: Function) -> bool:
-    return bool({row.key for row in old.rows} - {row.key for row in new.rows})
+def has_rows_beyond(one: Function, other: Function) -> bool:
+    """Whether one form of a test has a case in its table that the other lacks."""
+    return bool({row.key for row in one.rows} - {row.key for row in other.rows})
 
 
 def is_trimmed_around_tests(revision: Revision) -> bool:

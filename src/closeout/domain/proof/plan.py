@@ -8,10 +8,10 @@ from typing import Literal
 from closeout.domain.gate.findings import Unread
 from closeout.domain.proof.edits import (
     changes_code,
+    has_rows_beyond,
     is_edited,
     is_edited_around_tests,
     is_trimmed_around_tests,
-    lost_rows,
 )
 from closeout.domain.proof.sides import Age, Side, is_named_as_tests, side_of
 from closeout.domain.source import paths
@@ -211,7 +211,7 @@ def _tests(
         lapse = found.of(new) or found.around(test)
         if any(skip.how == "always" for skip in (*new.function.skips, *new.body.skips)):
             test = replace(test, change="none")  # Its new form has no result to give.
-        is_trimmed = old.revision in trimmed or lost_rows(old.function, new.function)
+        is_trimmed = old.revision in trimmed or has_rows_beyond(old.function, new.function)
         yield replace(test, lapse=lapse, is_trimmed=is_trimmed)
     for old in pairing.gone:
         yield Test(form(old, old.revision.old), None, "removed", found.of(old))

@@ -197,7 +197,7 @@ class Store:
             batch.append(group)
             total += sum(sizes[name] for name in group)
             if total > _BYTES_AT_ONCE or number == len(groups):
-                read = read_all(self.run, {name: sizes[name] for each in batch for name in each})
+                read = read_all(self.run, {name for each in batch for name in each})
                 yield from ([read[name] for name in each] for each in batch)
                 batch, total = [], 0
 

@@ -7,12 +7,9 @@ from datetime import datetime
 from closeout.domain.forge.repository import PastPull
 from closeout.domain.text.moments import stamp_of
 from closeout.providers.azure.replies import Listing, PullRequest
-from closeout.providers.azure.repos import Repos
+from closeout.providers.azure.repos import LISTED_DESCRIPTION, MOST_LISTED_PULLS, Repos
 from closeout.providers.azure.transport import Route, Transport
 from closeout.providers.fitting import utf16_units
-
-_LARGEST_PAGE = 1000
-_LISTED_DESCRIPTION = 400
 
 
 class AzureArchive:
@@ -32,8 +29,8 @@ class AzureArchive:
         if since:
             query["searchCriteria.minTime"] = stamp_of(since)
         found: dict[int, PullRequest] = {}
-        for skip in range(0, most, _LARGEST_PAGE):
-            size = min(_LARGEST_PAGE, most - skip)
+        for skip in range(0, most, MOST_LISTED_PULLS):
+            size = min(MOST_LISTED_PULLS, most - skip)
             window = {"$top": size, "$skip": skip}
             page = self._api.get(Route.PULLS, Listing[PullRequest], query | window).value
             # Pages go by offset, so one that was opened meanwhile makes another come twice.
@@ -44,7 +41,7 @@ class AzureArchive:
 
     def _past(self, pull: PullRequest) -> PastPull:
         summary = pull.summary(self._api.place.repository_url, pull.merged_head)
-        is_cut = utf16_units(pull.description) >= _LISTED_DESCRIPTION
+        is_cut = utf16_units(pull.description) >= LISTED_DESCRIPTION
         if is_cut and (whole := self._repos.pull(summary.ref.id)):
             summary = replace(summary, body=whole.description)
         labels = tuple(label.name for label in pull.labels)

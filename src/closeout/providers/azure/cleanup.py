@@ -15,6 +15,7 @@ from closeout.domain.cleanup.facts import (
 from closeout.domain.cleanup.signs import Sign, Signs
 from closeout.domain.gate.checks import HARMLESS, PENDING
 from closeout.domain.result.errors import BlockedError, RefusedError
+from closeout.domain.text.moments import stamp_of
 from closeout.providers.azure import replies
 from closeout.providers.azure.boards import Boards
 from closeout.providers.azure.cleanup_reading import PullReader
@@ -59,8 +60,7 @@ class AzureCleanup:
         return map(self._reader.listed, self._reader.search(status="active"))
 
     def merged_pulls(self, opened_since: datetime) -> Iterator[ListedPull]:
-        since = f"{opened_since:%Y-%m-%dT%H:%M:%SZ}"
-        found = self._reader.search(status="completed", minTime=since)
+        found = self._reader.search(status="completed", minTime=stamp_of(opened_since))
         return (self._reader.listed(pull) for pull in found if pull.creation_date >= opened_since)
 
     def with_last_comments(self, pulls: Sequence[ListedPull]) -> Iterator[ListedPull]:

@@ -20,12 +20,15 @@ from closeout.providers.azure.replies import (
     branch,
     sha_of,
 )
-from closeout.providers.azure.repos import NoPushesError, Repos
+from closeout.providers.azure.repos import (
+    LISTED_DESCRIPTION,
+    MOST_LISTED_PULLS,
+    NoPushesError,
+    Repos,
+)
 from closeout.providers.azure.transport import Route, Transport
 from closeout.providers.wire import number_of
 
-_LARGEST_PAGE = 1000
-_LISTED_DESCRIPTION = 400
 _WORTH_COMPARING = 10
 """From this many pull requests into one base, all branches are compared with it in one request."""
 
@@ -49,7 +52,7 @@ class PullReader:
 
     def search(self, **criteria: str) -> list[PullRequest]:
         query = {f"searchCriteria.{name}": value for name, value in criteria.items()}
-        found = self._api.paged(Route.PULLS, Listing[PullRequest], query, size=_LARGEST_PAGE)
+        found = self._api.paged(Route.PULLS, Listing[PullRequest], query, size=MOST_LISTED_PULLS)
         # Pages go by offset, so one that was opened meanwhile makes another come twice.
         return list({pull.pull_request_id: pull for pull in found}.values())
 
@@ -66,7 +69,7 @@ class PullReader:
 
     def listed(self, pull: PullRequest, head: str | None = None) -> ListedPull:
         request_id, body = str(pull.pull_request_id), pull.description
-        is_cut = len(body) == _LISTED_DESCRIPTION and body.startswith("<!-- closeout")
+        is_cut = len(body) == LISTED_DESCRIPTION and body.startswith("<!-- closeout")
         if is_cut and "-->" not in body and (whole := self._repos.pull(request_id)):
             pull = pull.model_copy(update={"description": whole.description})
         self._raw[request_id] = pull

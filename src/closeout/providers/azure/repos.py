@@ -16,6 +16,10 @@ from closeout.providers.wire import Named, number_of
 
 _CHANGES_PAGE = 2000
 _NO_SUCH_VERSION = "TF401175"
+MOST_LISTED_PULLS = 1000
+"""The largest page of pull requests."""
+LISTED_DESCRIPTION = 400
+"""A list of pull requests cuts each description to this length."""
 
 
 def _version(kind: str, name: str) -> dict[str, str]:

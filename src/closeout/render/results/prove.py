@@ -30,7 +30,7 @@ def _prove(data: ProveData, _: ProviderName) -> Details:
         [_tests_table(data.tests), unread_table(data.unread)],
         line_notes(data.annotations),
         headline="Proved" if data.proved else "Not proved",
-        is_doubtful=bool(data.findings) or not data.proved,
+        is_doubtful=not data.proved,
     )
 
 
