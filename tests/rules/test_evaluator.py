@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import LabelHistory
 from closeout.domain.gate.findings import Annotation, Finding, Kind, from_error

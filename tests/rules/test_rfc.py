@@ -1,7 +1,7 @@
-from dataclasses import replace
 from itertools import pairwise, product
 
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Finding, Kind
 from closeout.domain.rfc.document import Rfc, StatusField, Task, likeliest

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from closeout.domain.result.envelope import Envelope
 
 InputType = Literal["string", "multiLine", "boolean", "connectedService:WorkloadIdentityUser"]
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(Struct, frozen=True):
     """An input of the Action and the task."""
 
     name: str
@@ -76,16 +76,14 @@ STEP_INPUTS = (
 )
 
 
-@dataclass(frozen=True)
-class SavedFiles:
+class SavedFiles(Struct, frozen=True):
     """The paths of a step's files, as later steps can open them. One that is missing is empty."""
 
     envelope: str = ""
     feedback: str = ""
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """An output of the Action and the task."""
 
     name: str

@@ -1,7 +1,8 @@
 """The branches of GitHub's merge queue, which any CI system may be asked to build."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import Pipeline
 

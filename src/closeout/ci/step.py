@@ -4,9 +4,11 @@ import itertools
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.text.words import shorten
 from closeout.render.escaping import log_safe
@@ -45,8 +47,7 @@ class CiStep(Protocol):
         ...
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     """An annotation of the run: an error or a warning, perhaps at a line of a file."""
 
     level: str

@@ -1,7 +1,8 @@
 """`closeout ci`: the invocation that a CI step's inputs and event stand for."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.ci.environment import is_undefined_macro
 from closeout.ci.inputs_outputs import read_input

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
+from msgspec.structs import asdict
+
 from closeout.cli.flags import COMMON_FLAGS, OUTPUT_FLAGS
 from closeout.cli.invocation import Invocation
 from closeout.cli.registry import COMMANDS, USAGE, Command
@@ -22,7 +24,7 @@ def command_line(step: NextStep, ran: Invocation) -> CommandLine:
         return CommandLine(tool=HELP, args=own.split(), hint=step.hint)
     flags = dict(ran.flags) if step.keeps_flags else {}
     if step.command:
-        flags |= _usual_left_out({f.key: vars(ran.options).get(f.key) for f in COMMON_FLAGS})
+        flags |= _usual_left_out({f.key: getattr(ran.options, f.key, None) for f in COMMON_FLAGS})
     # How a result is shown and where it is saved are left to whoever runs the step.
     flags |= {flag.key: None for flag in OUTPUT_FLAGS}
     flags |= _usual_left_out(step.flags)
@@ -33,7 +35,7 @@ def command_line(step: NextStep, ran: Invocation) -> CommandLine:
 
 def _usual_left_out(flags: Mapping[str, object]) -> dict[str, object]:
     """The flags without a checkout, provider or policy that is the default or came from stdin."""
-    usual = vars(Options())
+    usual = asdict(Options())
     return {k: None if k in usual and v in (usual[k], _STDIN) else v for k, v in flags.items()}
 
 

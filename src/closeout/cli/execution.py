@@ -2,9 +2,11 @@
 
 import traceback
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from closeout.cli.cancellation import cancellable
 from closeout.cli.command_line import command_line
@@ -37,8 +39,7 @@ from closeout.render.escaping import scrubbed
 from closeout.render.report import Report, report_of
 
 
-@dataclass(frozen=True)
-class FinishedRun:
+class FinishedRun(Struct, frozen=True, dict=True):
     """A command's result with its next step spelled out. Its envelope and report hold no token."""
 
     command: Command
@@ -80,7 +81,7 @@ class FinishedRun:
 
     @cached_property
     def _scrubbed_result(self) -> Result[Data]:
-        return Result(**scrubbed(vars(self.result), self.secrets))
+        return Result(**scrubbed(asdict(self.result), self.secrets))
 
     def warned(self, *warnings: str) -> "FinishedRun":
         """The same run with more warnings."""

@@ -4,14 +4,14 @@ One declaration gives the parser's option, its help, the CI input and the recipe
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from closeout.operations.context.environment import PROVIDER_FLAGS
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     """An option, a switch or a positional argument of a command."""
 
     name: str

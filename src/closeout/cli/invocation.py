@@ -1,8 +1,9 @@
 """A command that has been parsed and is ready to run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import NoReturn
+
+from msgspec import Struct, field
 
 from closeout.cli.flags import ENVELOPE, FORMAT
 from closeout.cli.registry import Command
@@ -12,8 +13,7 @@ from closeout.operations.context.context import Context
 from closeout.operations.context.environment import Options
 
 
-@dataclass(frozen=True)
-class StepSettings:
+class StepSettings(Struct, frozen=True):
     """How `closeout ci` reports to its CI system."""
 
     fail_on_error: bool = True
@@ -22,8 +22,7 @@ class StepSettings:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(Struct, frozen=True):
     """What to run, and how its result is to be handed over."""
 
     command: Command

@@ -6,9 +6,10 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NoReturn
+
+from msgspec.structs import replace
 
 from closeout.ci.environment import read_pipeline, read_servers, read_service_connection
 from closeout.cli.cancellation import cancellable

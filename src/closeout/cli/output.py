@@ -7,8 +7,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from closeout.ci.environment import is_azure_pipelines
 from closeout.ci.inputs_outputs import SavedFiles, output_values

@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import NoReturn
 
 import click
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout import __version__
 from closeout.cli import arguments
@@ -24,8 +25,7 @@ _ABOUT_CI = "Run as a CI step, from INPUT_* and the event."
 _OUTPUT_KEYS = {flag.label: flag.key for flag in OUTPUT_FLAGS}
 
 
-@dataclass(frozen=True)
-class CiRequest:
+class CiRequest(Struct, frozen=True):
     """`closeout ci`, whose command comes from the step's inputs. Its flags override inputs."""
 
     inputs: Mapping[str, str]
@@ -60,8 +60,7 @@ def parse(argv: Sequence[str]) -> Invocation | CiRequest:
         return bad_usage(command, error, split.output)
 
 
-@dataclass
-class _Split:
+class _Split(Struct):
     """A command's arguments, with the values of --format and --envelope taken out."""
 
     output: dict[str, str] = field(default_factory=dict)

@@ -1,14 +1,15 @@
 """How a command is declared, and the table that the files of `commands` fill."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from closeout.cli.flags import COMMON_FLAGS, Flag
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.operations.context.context import Context
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Struct)
 Flags = dict[str, Any]
 """The parsed value of each flag, by its key."""
 Handler = Callable[[Context, Flags], Result[Data]]
@@ -19,8 +20,7 @@ HANDLERS: dict[str, Handler] = {}
 """The function that runs each command. Its docstring is the command's help."""
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     """A command's name, flags and traits. As a decorator, it registers the command's handler."""
 
     name: str
@@ -59,6 +59,6 @@ USAGE = Command("usage", Operation.USAGE, detects_provider=False, prints_value=T
 
 
 def take(kind: type[T], flags: Flags) -> T:
-    """A dataclass of this kind, filled from the given flags that it has fields for."""
-    names = (field.name for field in fields(kind))  # type: ignore[arg-type]
+    """A request of this kind, filled from the given flags that it has fields for."""
+    names = kind.__struct_fields__
     return kind(**{name: flags[name] for name in names if flags.get(name) is not None})

@@ -1,8 +1,9 @@
 """Saves a report as a page and as CSV."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from closeout.domain.result.data.report import ReportData
 from closeout.domain.result.envelope import Result, Status

@@ -1,9 +1,10 @@
 """Net changes and trial merges. They are worked out in a scratch folder, not in the repository."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
+
+from msgspec.structs import replace
 
 from closeout.domain.limits import MIB
 from closeout.domain.rfc import names

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.git.checkout import Checkout
@@ -15,8 +17,7 @@ _DEEPENINGS = (f"--depth={FIRST_DEPTH + 1}", "--depth=500", "--depth=5000", "--u
 _HASH = r"[0-9a-fA-F]{40}|[0-9a-fA-F]{64}"
 
 
-@dataclass(frozen=True)
-class Base:
+class Base(Struct, frozen=True):
     """The branch or commit that work is compared with."""
 
     name: str

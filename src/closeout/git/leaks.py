@@ -5,7 +5,8 @@ attribute hides a file.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.secrets.credentials import Secret, masked, secrets_in
 from closeout.domain.secrets.leaks import Leak
@@ -16,8 +17,7 @@ from closeout.git.runner import Git, encode
 _NO_BLOB = ("000000", "160000")
 
 
-@dataclass(frozen=True)
-class _Edit:
+class _Edit(Struct, frozen=True):
     commit: str
     path: str
     is_new: bool

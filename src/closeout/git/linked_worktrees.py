@@ -1,15 +1,15 @@
 """The worktrees of a repository: listing them, and adding one."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from closeout.domain.result.errors import RefusedError
 from closeout.git.checkout import Checkout
 
 
-@dataclass(frozen=True)
-class WorktreeEntry:
+class WorktreeEntry(Struct, frozen=True):
     """One worktree as `git worktree list` gives it."""
 
     path: Path
@@ -56,8 +56,7 @@ def add_worktree(checkout: Checkout, path: Path, branch: str) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Sibling:
+class Sibling(Struct, frozen=True):
     """Another worktree of the same repository."""
 
     name: str

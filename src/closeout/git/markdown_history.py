@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.git.checkout import Checkout
 from closeout.git.runner import encode
@@ -15,16 +16,14 @@ _RECORD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True):
     """One content of one file."""
 
     path: str
     blob: str
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(Struct, frozen=True):
     """One file before and after a commit. A side is None where it is absent, or a link."""
 
     before: Version | None

@@ -8,10 +8,11 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.text.words import shorten
@@ -50,8 +51,7 @@ _VERSIONS: dict[str, str] = {}
 """What each git program says that it is. One run opens several repositories."""
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """What a git command printed, and its exit code."""
 
     code: int

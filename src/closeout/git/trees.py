@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
+
+from msgspec import Struct
 
 from closeout.domain.work.edits import ABSENT, Version
 from closeout.git.checkout import Checkout
@@ -22,8 +23,7 @@ class Difference(NamedTuple):
     new: Version
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     """The tree that a trial merge gives, and its conflicts."""
 
     tree: str

@@ -1,7 +1,8 @@
 """`tracking-item ensure` and `status`: the issue that a piece of work belongs to."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import fingerprint
 from closeout.domain.forge.repository import ItemDraft, TrackingItem

@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
 from markdown_it import MarkdownIt
+from msgspec import Struct
 
 from closeout.domain.limits import (
     DEEPEST_DOCUMENT,
@@ -36,8 +36,7 @@ _COLUMN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     """A heading, a paragraph, or a whole table."""
 
     kind: str
@@ -50,8 +49,7 @@ class Block:
     """Where the list item that it opens ends."""
 
 
-@dataclass(frozen=True)
-class _Value:
+class _Value(Struct, frozen=True):
     line: int
     column: int
     text: str

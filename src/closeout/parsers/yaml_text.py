@@ -1,10 +1,10 @@
 """Reads YAML into plain values, and finds the line that each came from."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 from yaml.composer import Composer
 
 from closeout.domain.limits import DEEPEST_DOCUMENT, LARGEST_DOCUMENT, too_deep
@@ -15,8 +15,7 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _BaseLoader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-@dataclass(frozen=True)
-class YamlDocument:
+class YamlDocument(Struct, frozen=True):
     """A YAML document's value, with the line of each key and item."""
 
     value: object

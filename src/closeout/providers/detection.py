@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge import remote as remotes
@@ -22,8 +24,7 @@ if TYPE_CHECKING:  # The protocol names most of the domain, which is slow to loa
     from closeout.providers.protocol import Access, Provider
 
 
-@dataclass(frozen=True)
-class Detection:
+class Detection(Struct, frozen=True):
     provider: ProviderName
     repository: Repository
     access: Access | None

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _ELLIPSIS = "..."
 _RAW_HTML = re.compile(r" {0,3}<(!--|(?:pre|script|style|textarea)\b)", re.IGNORECASE)
@@ -16,8 +17,7 @@ def utf16_units(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     most: int
     measure: Callable[[str], int] = len
 
@@ -40,8 +40,7 @@ class Limit:
         return text[:size]
 
 
-@dataclass(frozen=True)
-class TextLimits:
+class TextLimits(Struct, frozen=True):
     """The longest title and description of one kind of thing. The defaults are GitHub's."""
 
     title: Limit = Limit(256)

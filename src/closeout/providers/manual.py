@@ -2,7 +2,8 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.forge.remote import parse_remote
 
@@ -15,8 +16,7 @@ def _git(*args: str) -> str:
     return f"`{shlex.join(['git', *args])}`"
 
 
-@dataclass(frozen=True)
-class Manual:
+class Manual(Struct, frozen=True):
     remote: str | None
     remote_url: str | None
 

@@ -5,9 +5,10 @@ when the provider declines a sound request. None means "asked, and there is none
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.facts import (
     Candidate,
@@ -40,8 +41,7 @@ from closeout.providers.fitting import TextLimits
 from closeout.providers.publishing import Publisher
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(Struct, frozen=True):
     """The capabilities, default branch and problems that were found by asking the provider."""
 
     capabilities: Mapping[str, Capability]
@@ -49,8 +49,7 @@ class Probe:
     problems: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Struct, frozen=True):
     default_branch: str | None = None
     policy_file: bytes | None = None
 

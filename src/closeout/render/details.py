@@ -1,8 +1,9 @@
 """The part of a report that is particular to one command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import singledispatch
+
+from msgspec import Struct
 
 from closeout.domain.result.envelope import Data, ProviderName
 from closeout.render.tables import Table
@@ -11,8 +12,7 @@ Fact = tuple[str, str]
 """A label and its text."""
 
 
-@dataclass(frozen=True)
-class LineNote:
+class LineNote(Struct, frozen=True):
     """A message about one line of a file, for the CI system to show there."""
 
     path: str
@@ -25,8 +25,7 @@ class LineNote:
     """The lines around it, each after its sign and its number."""
 
 
-@dataclass(frozen=True)
-class Details:
+class Details(Struct, frozen=True):
     """What a renderer makes of a command's data."""
 
     reason: str = ""

@@ -1,7 +1,8 @@
 """The feedback on a gate or a finalize that did not succeed, as a prompt for the agent."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.feedback import Feedback, Problem
@@ -33,8 +34,7 @@ _DATA = (
 )
 
 
-@dataclass
-class _Part:
+class _Part(Struct):
     """A heading's worth of the feedback. Its entries are worded only while there is room."""
 
     entries: Iterator[str]
@@ -91,8 +91,7 @@ def _headed(heading: str, entries: Iterator[str], size: int) -> _Part:
     return _Part(with_heading(), size + 1)
 
 
-@dataclass(frozen=True)
-class _Writer:
+class _Writer(Struct, frozen=True):
     feedback: Feedback
     quote: Quoter
 

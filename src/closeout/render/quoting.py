@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.secrets.masking import redact_foreign
 from closeout.domain.text.markdown import CONTROL
@@ -17,8 +18,7 @@ _UNSEEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Quoter:
+class Quoter(Struct, frozen=True):
     """Each method masks secrets before it cuts, since a token that is cut is not recognised."""
 
     secrets: Collection[str]

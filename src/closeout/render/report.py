@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
+
+from msgspec import Struct
 
 from closeout.domain.result.envelope import CommandLine, Data, ProviderName, Result, Status
 from closeout.domain.text.words import shorten
@@ -15,8 +16,7 @@ Tone = Literal["good", "open", "bad"]
 _MOST_DEFECTS = 20
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     """A result as people read it, before it is laid out for a terminal or as Markdown."""
 
     outcome: str

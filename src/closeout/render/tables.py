@@ -1,7 +1,8 @@
 """A report's tables, cut to a size that a log or a job summary can hold."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.text.words import shorten
 
@@ -12,8 +13,7 @@ LONGEST_LISTED_CELL = 200
 Row = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """A table whose first column names a thing, and whose second says how it stands."""
 
     headings: Row

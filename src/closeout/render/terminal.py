@@ -1,9 +1,9 @@
 """A report for a terminal or a log. Only a terminal gets colour and wrapped lines."""
 
 import textwrap
-from dataclasses import dataclass
 
 import click
+from msgspec import Struct
 
 from closeout.domain.text.words import shorten
 from closeout.render.details import LineNote
@@ -19,8 +19,7 @@ _COLOURS = {
 _NARROWEST = 30
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True):
     """What the output can show. With no width, lines are not wrapped."""
 
     width: int | None = None

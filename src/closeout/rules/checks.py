@@ -1,6 +1,6 @@
 """The `checks` rule: the other checks on the head commit passed."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.findings import Finding, Kind, broken, holds

@@ -1,7 +1,8 @@
 """The `rfc` rule: every change of status is a legal move, and what is called implemented is."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Annotation, Finding, Kind, holds
 from closeout.domain.gate.policy import Level

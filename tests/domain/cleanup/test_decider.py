@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action, ActionKind
 from closeout.domain.cleanup.decider import Decider, emit

@@ -1,5 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import asdict
 
 from closeout.domain.forge.marker import Marker, find_marker, fingerprint, read_marker
 
@@ -17,7 +18,7 @@ def test_stored_form():
     )
     assert read_marker("<!-- closeout:v2 workflow=x -->") is None
     full = Marker("w", "k", "c", "a")
-    assert vars(read_marker(full.stamp("Text"))) == vars(full)
+    assert asdict(read_marker(full.stamp("Text"))) == asdict(full)
     assert read_marker("<!-- closeout:v1 key=x -->") is None
     assert str(Marker("w", "a/b c")) == "closeout:v1 workflow=w key=a/b%20c"
 

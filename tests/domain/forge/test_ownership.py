@@ -1,8 +1,7 @@
 """Whose a branch is, from its commits and its pull requests' markers."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import asdict, replace
 
 from closeout.domain.forge.marker import Marker, fingerprint, read_marker, restamped
 from closeout.domain.forge.ownership import Branch, BranchCommit, is_replaceable
@@ -49,5 +48,5 @@ def test_only_a_branch_that_is_all_ours_may_be_replaced(name):
 def test_new_fields_survive_a_description_and_do_not_change_whose_it_is():
     marker = replace(RECORDED, next="2" * 16, draft="unfinished")
     body = restamped(RELEASED.stamp("Words."), marker)
-    assert (vars(read_marker(body)), body.count("<!--")) == (vars(marker), 1)
+    assert (asdict(read_marker(body)), body.count("<!--")) == (asdict(marker), 1)
     assert (read_marker(body), body.endswith("-->\n\nWords.")) == (RELEASED, True)

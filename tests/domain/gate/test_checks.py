@@ -1,4 +1,4 @@
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.gate.checks import Check, CommitChecks, Run

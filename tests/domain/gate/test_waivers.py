@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import LabelHistory, WaiverComment
 from closeout.domain.gate.waivers import asks_for_waiver, flaw_of, waives

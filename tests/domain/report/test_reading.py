@@ -1,9 +1,9 @@
 """Whose a change is, which commits it spans, and which changes it says that it reverts."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.agent.attribution import attribute
 from closeout.domain.cleanup.proof import BaseProof, InBase

@@ -14,7 +14,7 @@ from closeout.domain.result.envelope import (
     Status,
 )
 from closeout.domain.result.next_step import suggest
-from closeout.domain.result.terminal import Ending
+from closeout.domain.result.terminal import Ending, TerminalState
 from support.facts import envelope, ref, table
 
 
@@ -88,7 +88,7 @@ def test_every_cause_is_given_once_with_the_first_step():
 
 def test_the_envelope_holds_the_evidence_the_step_and_each_warning_once():
     step = CommandLine(tool="gate", args=[], hint="Run it.")
-    found = Ending(state="FAILED", reason="No.", next_action="Fix it.")
+    found = Ending(state=TerminalState.FAILED, reason="No.", next_action="Fix it.")
     result = found.result(ProviderName.GITHUB, ["git.clean=true"])
     data = result.envelope(Operation.GATE, ProviderName.GITHUB, step).data
     assert data["evidence_used"] == ["provider=GitHub", "git.clean=true"]

@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from closeout.domain.gate.diff import Diff
 from closeout.parsers.source import syntax

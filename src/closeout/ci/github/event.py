@@ -1,10 +1,10 @@
 """Reads the event that started a workflow run."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
 from pydantic import ValidationError
 
 from closeout.ci.github.wake_up import WAKING_EVENTS, ChecksEvent

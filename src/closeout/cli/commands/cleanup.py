@@ -1,8 +1,8 @@
 """`cleanup-stale`, which has a flag for each key of the policy's `[cleanup]` table."""
 
-from dataclasses import replace
 from datetime import timedelta
 
+from msgspec.structs import replace
 from pydantic.fields import FieldInfo
 
 from closeout.cli.flags import REPOSITORY, Flag, switch

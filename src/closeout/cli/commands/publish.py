@@ -1,6 +1,6 @@
 """The `change-request` and `tracking-item` commands."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.cli.commands import shared_flags as shared
 from closeout.cli.flags import Flag, switch

@@ -1,6 +1,6 @@
 """The command that reports on past changes."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.cli.flags import REPOSITORY, Flag, switch
 from closeout.cli.registry import Command, Flags, take

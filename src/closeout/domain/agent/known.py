@@ -1,12 +1,11 @@
 """The agents that closeout knows, and the signs by which their work is recognised."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from closeout.domain.text.words import is_account
 
 
-@dataclass(frozen=True, kw_only=True)
-class KnownAgent:
+class KnownAgent(Struct, frozen=True, kw_only=True):
     authors: tuple[str, ...] = ()
     """The accounts that open its pull requests, where it does not use its user's."""
     prefixes: tuple[str, ...] = ()

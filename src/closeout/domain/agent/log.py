@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from closeout.domain.text.json_text import value_at
 
@@ -23,8 +24,7 @@ _FENCE_AFTER = re.compile(r"\s*+(?:```|~~~)")
 _MOST_BROKEN = 10_000
 
 
-@dataclass(frozen=True)
-class PrintedJson:
+class PrintedJson(Struct, frozen=True):
     """An object, or a list of objects, that starts a line."""
 
     start: int

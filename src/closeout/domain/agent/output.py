@@ -6,9 +6,10 @@ verdict can stand.
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
+
+from msgspec import Struct
 
 from closeout.domain.agent.log import PrintedJson, printed_in, without_terminal_codes
 from closeout.domain.text.json_text import JsonError, parse
@@ -35,8 +36,7 @@ _BROKEN = "broken"
 _BOOKKEEPING = ("TodoWrite", "TaskUpdate")
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """An agent's final answer: text, a value that its CLI decoded, or why there is neither."""
 
     text: str = ""

@@ -1,9 +1,9 @@
 """The seven rules that an agent's output must meet. Every violation is reported at once."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
 from pydantic import ValidationError
 
 from closeout.domain.agent.contracts import PROVIDER_ACTIONS, Confidence, Contract, Finalization
@@ -42,8 +42,7 @@ class Violation(Model):
     message: str
 
 
-@dataclass(frozen=True)
-class AgentContext:
+class AgentContext(Struct, frozen=True):
     """The facts about an agent's run that its output is checked against."""
 
     provider: ProviderName
@@ -51,8 +50,7 @@ class AgentContext:
     tokens: Collection[str] = ()
 
 
-@dataclass(frozen=True)
-class Validation(Generic[C]):
+class Validation(Struct, Generic[C], frozen=True):
     contract: C | None
     violations: tuple[Violation, ...] = ()
     warnings: tuple[str, ...] = ()

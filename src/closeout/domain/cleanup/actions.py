@@ -1,7 +1,8 @@
 """What the cleanup may do to a pull request, or to a branch that has none."""
 
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.activity import STALE
 from closeout.domain.cleanup.facts import ListedPull
@@ -30,8 +31,7 @@ class ActionKind(Enum):
         return self not in (ActionKind.MARK, ActionKind.UNMARK, ActionKind.DELETE_BRANCH)
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     """Something to do to a pull request, with the reason and the evidence for it."""
 
     pull: ListedPull
@@ -46,8 +46,7 @@ class Action:
     deletes_branch: bool = False
 
 
-@dataclass(frozen=True)
-class Kept:
+class Kept(Struct, frozen=True):
     """The decision to leave a pull request alone, with the reason."""
 
     pull: ListedPull

@@ -1,8 +1,9 @@
 """Reads from a pull request's events what people and the cleanup did. No other state is kept."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.facts import (
     NOBODY,
@@ -29,8 +30,7 @@ _USUAL_GRACE = timedelta(days=7)
 _BOT_NAME = re.compile(r"\[bot\]|^copilot$|build service|@closeout\.invalid$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Struct, frozen=True):
     """When a pull request was last active, and whether the cleanup's warning still stands."""
 
     touched_at: datetime

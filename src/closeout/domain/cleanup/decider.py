@@ -1,8 +1,10 @@
 """Decides what to do with one pull request: its guards first, then the reasons in order."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Confidence, StaleCleanupDecision, Staleness
 from closeout.domain.cleanup import guards
@@ -21,8 +23,7 @@ from closeout.domain.text.words import shorten
 _DEAD = (Staleness.STALE, Staleness.SUPERSEDED)
 
 
-@dataclass(frozen=True)
-class Decider:
+class Decider(Struct, frozen=True):
     settings: CleanupSettings
     owners: Sequence[Owner]
     now: datetime

@@ -1,9 +1,11 @@
 """What the cleanup knows of a pull request: first from a listing, then in full."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.repository import ChangeRequestState
@@ -12,8 +14,7 @@ OWN_WORKFLOW = "cleanup-stale"
 """The workflow in the markers of the cleanup's own comments."""
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
+class Account(Struct, frozen=True):
     name: str
     is_bot: bool = False
     """Whether the provider says that this is a bot. `bot-identities` can name more."""
@@ -32,8 +33,7 @@ class EventKind(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(Struct, frozen=True):
     at: datetime
     by: Account
     kind: EventKind = EventKind.OTHER
@@ -51,8 +51,7 @@ def comment_event(at: datetime, edited: datetime | None, by: Account, text: str)
     return Event(at if marker else edited or at, by, marker=marker)
 
 
-@dataclass(frozen=True, slots=True)
-class Commit:
+class Commit(Struct, frozen=True):
     at: datetime
     names: tuple[str, ...]
     """Its author's address, then whatever else names them: a login, a name."""
@@ -61,8 +60,7 @@ class Commit:
     """The same for its committer."""
 
 
-@dataclass(frozen=True, slots=True)
-class ListedPull:
+class ListedPull(Struct, frozen=True):
     """A pull request as a provider's listing gives it, without its commits and events."""
 
     id: str
@@ -103,8 +101,7 @@ class ListedPull:
         return name.casefold() in map(str.casefold, self.labels)
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A pull request that has been read in full, so that the cleanup can decide on it."""
 
     listed: ListedPull
@@ -128,8 +125,7 @@ class Candidate:
         return [commit for commit in self.commits if commit.sha not in self.base_merges]
 
 
-@dataclass(frozen=True)
-class FreshRead:
+class FreshRead(Struct, frozen=True):
     """A pull request and what depends on its branch, read just before a write."""
 
     candidate: Candidate
@@ -139,8 +135,7 @@ class FreshRead:
     """Other open pull requests from the same branch."""
 
 
-@dataclass(frozen=True)
-class Successor:
+class Successor(Struct, frozen=True):
     """A pull request that may replace another, with what the provider says of its health."""
 
     listed: ListedPull
@@ -152,8 +147,7 @@ class Successor:
     """For a merged pull request, a commit of the base from before the merge."""
 
 
-@dataclass(frozen=True)
-class Writes:
+class Writes(Struct, frozen=True):
     """The changes to make to one pull request, in the order in which they are sent.
 
     The label goes before its comment, so a warning with no label means that someone removed it.
@@ -165,11 +159,10 @@ class Writes:
     close: bool = False
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        return any(astuple(self))
 
 
-@dataclass(frozen=True)
-class WriteReply:
+class WriteReply(Struct, frozen=True):
     """A pull request's state and labels, as the provider's reply to the writes showed them."""
 
     state: ChangeRequestState

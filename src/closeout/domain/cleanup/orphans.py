@@ -1,8 +1,9 @@
 """Decides what to do with a branch that has no open pull request."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import by_person
@@ -13,8 +14,7 @@ from closeout.domain.cleanup.settings import CleanupSettings
 from closeout.domain.text.duration import format_duration
 
 
-@dataclass(frozen=True)
-class Orphan:
+class Orphan(Struct, frozen=True):
     """A branch in scope, in the form of a pull request into the default branch."""
 
     branch: ListedPull

@@ -1,16 +1,16 @@
 """What a `mark-when` reason looks at: the provider's signs, checked against git and the policy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct, field
 
 from closeout.domain.cleanup.facts import ListedPull
 from closeout.domain.cleanup.signs import LinkedIssue
 from closeout.domain.gate.checks import Check
 
 
-@dataclass(frozen=True)
-class Outlook:
+class Outlook(Struct, frozen=True):
     base: str
     pushed_at: datetime
     issues: tuple[LinkedIssue, ...] = ()

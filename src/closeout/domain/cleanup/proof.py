@@ -1,7 +1,8 @@
 """What git can prove about whether a branch's work is already in its base."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.facts import ListedPull
 from closeout.domain.cleanup.outlook import Outlook
@@ -22,8 +23,7 @@ class InBase(Enum):
     """No proof could be had either way."""
 
 
-@dataclass(frozen=True)
-class BaseProof:
+class BaseProof(Struct, frozen=True):
     """The result of checking one head against its base."""
 
     state: InBase
@@ -48,8 +48,7 @@ class BaseProof:
         return said, (at, "git.merge=no-op")
 
 
-@dataclass(frozen=True)
-class MergeEffect:
+class MergeEffect(Struct, frozen=True):
     """What merging a pull request would change in its base, or what a merged one changed."""
 
     paths: tuple[str, ...] = ()
@@ -60,8 +59,7 @@ class MergeEffect:
     """It was merged, and the base has since lost all or some of it."""
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(Struct, frozen=True):
     """What git and other pull requests show about this one. It is empty with `inactivity-only`."""
 
     base_proof: BaseProof | None = None

@@ -1,7 +1,8 @@
 """Decides whether a pull request is in scope. It takes an account and a second sign to say so."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.agent.known import AGENTS
 from closeout.domain.cleanup.facts import Candidate, Commit, ListedPull
@@ -15,8 +16,7 @@ ANYONE = "*"
 _UPDATERS = ("renovate", "dependabot")
 
 
-@dataclass(frozen=True)
-class Owner:
+class Owner(Struct, frozen=True):
     """One workflow's accounts, and the signs by which its pull requests are recognised."""
 
     authors: tuple[str, ...] | None

@@ -1,7 +1,8 @@
 """The further facts about a pull request that are read only for the `mark-when` reasons."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from closeout.domain.gate.checks import Check
 
@@ -22,8 +23,7 @@ class Ending(Enum):
     CLOSED = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class LinkedIssue:
+class LinkedIssue(Struct, frozen=True):
     """An issue or a work item that a pull request would close."""
 
     name: str
@@ -35,8 +35,7 @@ class LinkedIssue:
     """The commit that closed it, if one did and that is on the pull request's own base."""
 
 
-@dataclass(frozen=True, slots=True)
-class Signs:
+class Signs(Struct, frozen=True):
     """What the provider says of one pull request. What was not asked for is empty."""
 
     head: str

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import Literal
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.facts import ListedPull, Successor
 from closeout.domain.cleanup.proof import MergeEffect
@@ -19,8 +20,7 @@ _CONFLICTS = "It conflicts with the base."
 _LABEL = re.compile(r"superseded-by:\s*[#!]?([1-9][0-9]{0,8})", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class SuccessorLead:
+class SuccessorLead(Struct, frozen=True):
     """A possible successor, and the kind of sign that points to it."""
 
     id: str
@@ -29,8 +29,7 @@ class SuccessorLead:
     """The commit that git showed to contain the change."""
 
 
-@dataclass(frozen=True)
-class Vetted:
+class Vetted(Struct, frozen=True):
     """A pull request, and whether it is fit to succeed any other."""
 
     listed: ListedPull

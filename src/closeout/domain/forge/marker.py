@@ -2,30 +2,44 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field, fields
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 _FIELDS = r"closeout:v1((?: [a-z]+=\S*)+)"
 
 
-@dataclass(frozen=True)
-class Marker:
-    """The hidden comment by which closeout recognises what it created."""
+class Marker(Struct, frozen=True, eq=False):
+    """The hidden comment by which closeout recognises what it created.
+
+    Two are equal when their workflow, key and kind of comment are. The rest changes with each push.
+    """
 
     workflow: str
     key: str = ""
     comment: str = ""
     """The kind of comment that the marker is on. Empty on anything else."""
-    author: str = field(default="", compare=False)
+    author: str = ""
     """On a pull request, the fingerprint of its first commit's author when it was published."""
-    change: str = field(default="", compare=False)
+    change: str = ""
     """On a pull request, the identity of the change that was published. 0.1.0 wrote none."""
-    head: str = field(default="", compare=False)
+    head: str = ""
     """The start of the hash that closeout left the branch at, if the branch was all its own."""
-    next: str = field(default="", compare=False)
+    next: str = ""
     """The same for a commit that is about to be pushed, in case the run then ends early."""
-    draft: str = field(default="", compare=False)
+    draft: str = ""
     """Set while the pull request is a draft only because its work is unfinished."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Marker) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[str, str, str]:
+        return self.workflow, self.key, self.comment
 
     def records(self, commit: str | None) -> bool:
         """Whether closeout itself put the branch at this commit."""
@@ -33,7 +47,7 @@ class Marker:
 
     def __str__(self) -> str:
         # Percent-encoding leaves no space or `>` that could end an HTML comment.
-        pairs = ((k, quote(v, safe="/", errors="replace")) for k, v in vars(self).items() if v)
+        pairs = ((k, quote(v, safe="/", errors="replace")) for k, v in asdict(self).items() if v)
         return "closeout:v1" + "".join(f" {name}={value}" for name, value in pairs)
 
     def stamp(self, body: str) -> str:
@@ -57,7 +71,7 @@ def _marker(found: re.Match[str] | None) -> Marker | None:
     values = {name: unquote(value) for name, _, value in pairs}
     if not values.get("workflow"):
         return None
-    return Marker(*(values.get(each.name, "") for each in fields(Marker)))
+    return Marker(*(values.get(name, "") for name in Marker.__struct_fields__))
 
 
 def restamped(body: str, marker: Marker) -> str:

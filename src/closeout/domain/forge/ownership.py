@@ -8,7 +8,8 @@ run ended before its pull request was opened.
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.forge.marker import Marker, fingerprint
 
@@ -19,8 +20,7 @@ Identity = tuple[str, str]
 _NAMED_FOR_TREE = re.compile(r"closeout/(?:.*-)?([0-9a-f]{10})")
 
 
-@dataclass(frozen=True)
-class BranchCommit:
+class BranchCommit(Struct, frozen=True):
     sha: str
     tree: str
     identity: Identity
@@ -28,8 +28,7 @@ class BranchCommit:
     """Whether it is a merge, or was committed at another time than it was written."""
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     """A branch of the remote, and what its pull requests say of it."""
 
     name: str

@@ -1,7 +1,8 @@
 """What the CI system says about this run, in neutral terms."""
 
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import BlockedError
@@ -9,8 +10,7 @@ from closeout.domain.result.errors import BlockedError
 Event = Literal["pull_request", "merge_group", "schedule", "other"]
 
 
-@dataclass(frozen=True)
-class OwnJob:
+class OwnJob(Struct, frozen=True):
     """How to tell the job that closeout runs in from the checks that it judges."""
 
     run_id: str | None = None
@@ -22,8 +22,7 @@ class OwnJob:
     """An Azure build. Checks that link to it are ours, unless they link to another job of it."""
 
 
-@dataclass(frozen=True)
-class WakeUp:
+class WakeUp(Struct, frozen=True):
     """An event that says that a commit's checks have changed. It names no pull request."""
 
     commit: str
@@ -35,8 +34,7 @@ class WakeUp:
     """The name of the status that changed, if one did."""
 
 
-@dataclass(frozen=True)
-class Pipeline:
+class Pipeline(Struct, frozen=True):
     """The CI run that closeout is a step of. Every field is empty outside CI."""
 
     host: Literal["github-actions", "azure-pipelines"] | None = None
@@ -75,18 +73,20 @@ class ServiceConnection(NamedTuple):
         return all(self)
 
 
-@dataclass(frozen=True)
-class Servers:
+class Servers(Struct, frozen=True):
     """The servers that the environment names, and the tokens for them."""
 
     github_url: str | None = None
     github_api_url: str | None = None
     github_graphql_url: str | None = None
     azure_collection: str | None = None
-    github_token: str | None = field(default=None, repr=False)
-    azure_job_token: str | None = field(default=None, repr=False)
+    github_token: str | None = None
+    azure_job_token: str | None = None
     """A bearer token: the job's own, or one from Entra."""
     azure_sign_in_failure: BlockedError | None = None
-    azure_personal_token: str | None = field(default=None, repr=False)
-    secrets: tuple[str, ...] = field(default=(), repr=False)
+    azure_personal_token: str | None = None
+    secrets: tuple[str, ...] = ()
     """Every token in the environment, used or not, so that none is ever shown."""
+
+    def __repr__(self) -> str:
+        return "Servers(tokens hidden)"

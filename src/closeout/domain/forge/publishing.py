@@ -1,8 +1,10 @@
 """What publishing asks of a provider, and what it learns from one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.repository import ChangeRequestSummary
@@ -23,8 +25,7 @@ class DeclinedError(RefusedError):
     """A person has closed a pull request with this very change."""
 
 
-@dataclass(frozen=True)
-class PublishOptions:
+class PublishOptions(Struct, frozen=True):
     """The flags that say how work is published."""
 
     update: bool = False
@@ -38,11 +39,10 @@ class PublishOptions:
     @property
     def given(self) -> list[str]:
         """The flags that were passed, as a message shows them."""
-        return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value]
+        return [f"--{name.replace('_', '-')}" for name, value in asdict(self).items() if value]
 
 
-@dataclass(frozen=True)
-class PullDetails:
+class PullDetails(Struct, frozen=True):
     """A pull request with its whole description, and with who opened and who closed it."""
 
     summary: ChangeRequestSummary
@@ -56,8 +56,7 @@ class PullDetails:
         return read_marker(self.summary.body) if self.is_trusted else None
 
 
-@dataclass(frozen=True)
-class Attached:
+class Attached(Struct, frozen=True):
     """What a pull request has already. A person who has reviewed it counts as a reviewer."""
 
     labels: tuple[str, ...] = ()
@@ -73,8 +72,7 @@ class TreeEdit(NamedTuple):
     content: bytes | None
 
 
-@dataclass(frozen=True)
-class CommitDraft:
+class CommitDraft(Struct, frozen=True):
     """A commit for the provider to make, as edits to the tree of its first parent."""
 
     message: str
@@ -83,8 +81,7 @@ class CommitDraft:
     edits: Iterable[TreeEdit]
 
 
-@dataclass(frozen=True)
-class MadeCommit:
+class MadeCommit(Struct, frozen=True):
     """A commit as the provider describes it."""
 
     sha: str

@@ -1,8 +1,10 @@
 """Reads a git remote's URL. The parsed host decides the provider, never a substring."""
 
 import re
-from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import Repository
 from closeout.domain.result.envelope import ProviderName
@@ -14,8 +16,7 @@ _AZURE_HOSTS = ("dev.azure.com", "ssh.dev.azure.com", "vs-ssh.visualstudio.com")
 _OTHER_FORGES = ("gitlab.com", "bitbucket.org", "codeberg.org", "git.sr.ht", "gitee.com")
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(Struct, frozen=True):
     """A git remote's URL, taken apart."""
 
     url: str

@@ -1,10 +1,10 @@
 """What a provider holds: repositories, pull requests and tracking items, in neutral terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from pydantic import Field
 
 from closeout.domain.forge.marker import Marker
@@ -81,8 +81,7 @@ class TrackingItem(Model):
     title: str
 
 
-@dataclass(frozen=True)
-class ChangeRequestSummary:
+class ChangeRequestSummary(Struct, frozen=True):
     """A pull request as a provider's listing gives it."""
 
     ref: ChangeRequest
@@ -106,8 +105,7 @@ class PastPull(NamedTuple):
     by_bot: bool = False
 
 
-@dataclass(frozen=True)
-class WaiverComment:
+class WaiverComment(Struct, frozen=True):
     """A comment that asks for a waiver, and when the head was last pushed."""
 
     author: str
@@ -119,8 +117,7 @@ class WaiverComment:
     pushed_at: datetime
 
 
-@dataclass(frozen=True)
-class ChangeRequestFacts:
+class ChangeRequestFacts(Struct, frozen=True):
     """All that the rules need of a pull request, but for its checks. None means not known."""
 
     summary: ChangeRequestSummary
@@ -146,8 +143,7 @@ class ChangeRequestFacts:
         return len(self.files) >= (self.summary.changed_files or 0)
 
 
-@dataclass(frozen=True)
-class LabelHistory:
+class LabelHistory(Struct, frozen=True):
     """Who last applied a label, and when the head was last pushed."""
 
     applied_by: str
@@ -156,8 +152,7 @@ class LabelHistory:
     pushed_at: datetime
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """A pull request to open."""
 
     source_branch: str
@@ -173,8 +168,7 @@ class Proposal:
         return next((r.id for r in ours if r.is_open and r.base_branch == self.base_branch), None)
 
 
-@dataclass(frozen=True)
-class ItemDraft:
+class ItemDraft(Struct, frozen=True):
     """A tracking item to find or create."""
 
     marker: Marker

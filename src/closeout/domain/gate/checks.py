@@ -1,8 +1,9 @@
 """The checks on a commit, as a provider reports them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from closeout.domain.text.name_lists import selects
 
@@ -13,8 +14,7 @@ CANCELLED = "cancelled"
 HARMLESS = (SUCCESS, "neutral", SKIPPED)
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """One run of a workflow. It exists before its jobs do, and may never get any."""
 
     id: str
@@ -32,8 +32,7 @@ class Run:
         return self.workflow_id, self.event
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     id: str
     app: str
     name: str
@@ -76,8 +75,7 @@ class Check:
         return selects(patterns, self.name, self.label, *self.aliases)
 
 
-@dataclass(frozen=True)
-class CommitChecks:
+class CommitChecks(Struct, frozen=True):
     checks: tuple[Check, ...] = ()
     runs: tuple[Run, ...] = ()
     filtered_out: tuple[Check, ...] = ()

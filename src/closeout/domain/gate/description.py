@@ -1,11 +1,11 @@
 """What a pull request's description promises."""
 
-from dataclasses import dataclass
 from typing import Self
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Claims:
+
+class Claims(Struct, frozen=True):
     """What a description or an agent says about its change. It is false if it says nothing."""
 
     files: tuple[str, ...] = ()
@@ -23,8 +23,7 @@ class Claims:
         return Claims(files, self.tests or other.tests, self.behaviour or other.behaviour)
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(Struct, frozen=True):
     ticked: tuple[str, ...] = ()
     unticked: tuple[str, ...] = ()
     claims: Claims = Claims()

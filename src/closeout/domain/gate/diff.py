@@ -1,8 +1,9 @@
 """A change as the rules read it: each file, with its content before and after."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.text.words import listing
@@ -11,8 +12,7 @@ from closeout.domain.work.change import only_blanks_differ
 Status = Literal["added", "modified", "deleted", "renamed"]
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(Struct, frozen=True):
     path: str
     old_path: str
     """The same as `path`, unless the file was renamed."""
@@ -30,8 +30,7 @@ class FileChange:
         return self.is_read and is_edit and only_blanks_differ(self.old or b"", self.new or b"")
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Struct, frozen=True):
     """A file's changed lines and their context, as a provider shows them."""
 
     path: str
@@ -53,14 +52,11 @@ class Patch:
         return [line[1:] for line in self.hunks.splitlines() if line.startswith(signs)]
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(Struct, frozen=True):
     files: tuple[FileChange, ...] = ()
     uncounted: tuple[str, ...] = ()
     """Paths that changed too, but do not count as work."""
-    nearby: Callable[[Sequence[str]], Mapping[str, bytes]] = field(
-        default=lambda _: {}, compare=False
-    )
+    nearby: Callable[[Sequence[str]], Mapping[str, bytes]] = lambda _: {}
     """Reads a few unchanged files that lie beside these paths or share their names.
 
     It is the one part that is read late, and only when a test has gone, to look for its duplicate.

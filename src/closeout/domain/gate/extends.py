@@ -2,8 +2,10 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.model import Table
 from closeout.domain.result.errors import BlockedError
@@ -20,8 +22,7 @@ class UnreadPolicyError(BlockedError):
     """A policy extends a file that could not be read."""
 
 
-@dataclass(frozen=True)
-class PolicyAddress:
+class PolicyAddress(Struct, frozen=True):
     path: str
     repository: str | None = None
     """OWNER/NAME, or PROJECT/NAME on Azure. None is the repository that is judged."""

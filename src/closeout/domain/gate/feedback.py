@@ -1,15 +1,15 @@
 """What an agent needs in order to put a failed run right. `render/feedback.py` words it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.remarks import Remark, Remarks
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     """A broken rule, or something else that stands in the way. Only `detail` quotes others."""
 
     heading: str
@@ -18,8 +18,7 @@ class Problem:
     places: Sequence[Remark] = ()
 
 
-@dataclass(frozen=True)
-class Feedback:
+class Feedback(Struct, frozen=True):
     failures: Sequence[Problem] = ()
     warnings: Sequence[Problem] = ()
     pull: ChangeRequestFacts | None = None

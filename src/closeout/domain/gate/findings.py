@@ -1,8 +1,10 @@
 """What a rule found, and the outcome that the policy gives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from closeout.domain.result.data.findings import FindingRow, UnreadRow
 from closeout.domain.result.data.gate import AnnotationRow, CodeLine, JudgedData, RuleRow
@@ -22,8 +24,7 @@ class Kind(Enum):
     MALFORMED = auto()
 
 
-@dataclass(frozen=True)
-class Annotation:
+class Annotation(Struct, frozen=True):
     path: str
     line: int
     message: str
@@ -31,8 +32,7 @@ class Annotation:
     code: tuple[CodeLine, ...] | None = None
 
 
-@dataclass(frozen=True)
-class Defect:
+class Defect(Struct, frozen=True):
     """One thing that a rule found by reading the change, as `data.findings` lists it."""
 
     kind: str
@@ -45,16 +45,14 @@ class Defect:
     """Where the code that was lost or changed stood in the old file."""
 
 
-@dataclass(frozen=True)
-class Unread:
+class Unread(Struct, frozen=True):
     """A changed file that a rule could not examine, and so does not call clean."""
 
     path: str
     reason: str
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     kind: Kind
     detail: str
     fix: str = ""
@@ -93,8 +91,7 @@ class Outcome(StrEnum):
     PENDING = "pending"
 
 
-@dataclass(frozen=True)
-class Graded:
+class Graded(Struct, frozen=True):
     rule: str
     outcome: Outcome
     finding: Finding
@@ -109,7 +106,7 @@ class Graded:
 
     def marks(self) -> list[AnnotationRow]:
         return [
-            AnnotationRow(rule=self.rule, outcome=self.outcome.value, **vars(annotation))
+            AnnotationRow(rule=self.rule, outcome=self.outcome.value, **asdict(annotation))
             for annotation in self.finding.annotations
         ]
 

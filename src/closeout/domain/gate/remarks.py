@@ -1,14 +1,14 @@
 """What checks and reviewers said about a pull request. All of it is other people's text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 MOST_CHECKS = 10
 """How many failed checks have their messages read."""
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(Struct, frozen=True):
     """One message of a check, or one review comment."""
 
     text: str
@@ -28,8 +28,7 @@ Thread = tuple[Remark, ...]
 """A review comment and its replies, oldest first."""
 
 
-@dataclass(frozen=True)
-class Remarks:
+class Remarks(Struct, frozen=True):
     of_checks: Mapping[str, tuple[Remark, ...]] = field(default_factory=dict)
     """By `Check.handle`, the most telling message first."""
     threads: tuple[Thread, ...] = ()

@@ -1,7 +1,8 @@
 """Which results stand, where a check ran more than once or on more than one event."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.gate.checks import (
     CANCELLED,

@@ -1,8 +1,10 @@
 """The status `closeout/gate`: what it says of a verdict, and when a newer one may lie under it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.checks import CommitChecks
@@ -13,8 +15,7 @@ State = Literal["failure", "pending", "success"]
 WORST_FIRST: tuple[State, ...] = ("failure", "pending", "success")
 
 
-@dataclass(frozen=True)
-class GateStatus:
+class GateStatus(Struct, frozen=True):
     """A status to post."""
 
     state: State
@@ -22,8 +23,7 @@ class GateStatus:
     url: str | None = None
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """The pull requests that share one status, and that status before any of them was judged."""
 
     commit: str

@@ -1,8 +1,10 @@
 """Which checks on a commit count, and whether they have passed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.gate.checks import (
@@ -22,8 +24,7 @@ from closeout.domain.text.name_lists import excludes, exclusions, inclusions
 _REVIEW_EVENTS = ("pull_request_review", "pull_request_review_comment")
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     passed: tuple[Check, ...] = ()
     failed: tuple[Check, ...] = ()
     pending: tuple[Check, ...] = ()

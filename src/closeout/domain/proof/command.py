@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.proof.variables import moved
 from closeout.domain.result.errors import CloseoutError
@@ -20,8 +21,7 @@ _SUFFIXES = {
 }
 
 
-@dataclass(frozen=True)
-class TestCommand:
+class TestCommand(Struct, frozen=True):
     text: str
 
     def __post_init__(self) -> None:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Unread
 from closeout.domain.proof.edits import (
@@ -27,8 +29,7 @@ _TOOL_SETTINGS = re.compile(r"(?:^|/)(?:\.[^/]*|[^/]*\.config\.\w+|setup\.py|nox
 _INSIDE_SOURCE = "Its tests share the file with the code, so neither can be swapped alone."
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """A test as it stands on one side of the change."""
 
     path: str
@@ -40,8 +41,7 @@ class Form:
     """Whether its title is an expression, which only a run can tell the value of."""
 
 
-@dataclass(frozen=True)
-class Test:
+class Test(Struct, frozen=True):
     old: Form | None
     new: Form | None
     change: Change
@@ -70,8 +70,7 @@ class Test:
         return bool(self.form(age) and (is_touched or had_more))
 
 
-@dataclass(frozen=True)
-class OpenFile:
+class OpenFile(Struct, frozen=True):
     """A changed file in which a report may list tests that reading it did not show."""
 
     old: str | None
@@ -82,8 +81,7 @@ class OpenFile:
         return Test(old, Form(self.new, (name,)), "nearby" if old else "added")
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     tests: tuple[Test, ...]
     """Every test of the changed files, since the others are needed to tell names apart."""
     open_files: tuple[OpenFile, ...]

@@ -1,8 +1,9 @@
 """What the runs so far show about a change, and which run is needed next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from closeout.domain.proof import loading
 from closeout.domain.proof.plan import Plan, Test
@@ -10,8 +11,7 @@ from closeout.domain.proof.results import FAILING, Outcome, Run, State
 from closeout.domain.proof.sides import NEW_ON_NEW, NEW_ON_OLD, OLD_ON_NEW, OLD_ON_OLD, Side, Trial
 
 
-@dataclass(frozen=True)
-class Proof:
+class Proof(Struct, frozen=True, dict=True):
     plan: Plan
     runs: Sequence[Run] = ()
 

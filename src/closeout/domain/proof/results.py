@@ -1,8 +1,9 @@
 """What a test runner reports, and what became of each test in one run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from closeout.domain.proof.plan import Test
 from closeout.domain.proof.sides import Trial
@@ -32,8 +33,7 @@ class Outcome(NamedTuple):
     """The names of its cases."""
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """One run of the command."""
 
     trial: Trial

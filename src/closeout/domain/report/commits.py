@@ -1,9 +1,10 @@
 """A commit as the report reads it, and what its message tells of a pull request."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.text.words import logins_in
 
@@ -15,8 +16,7 @@ _TRAILER = re.compile(r"^[A-Za-z]+(?:-[A-Za-z]+)+: .*", re.MULTILINE)
 _SQUASH = re.compile(r"\(#(\d+)\)$")
 
 
-@dataclass(frozen=True, slots=True)
-class Logged:
+class Logged(Struct, frozen=True):
     sha: str
     tree: str
     parents: tuple[str, ...]

@@ -1,13 +1,13 @@
 """Cuts a base's first-parent line into the changes that landed on it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.report.commits import Heading, Logged, heading_of
 
 
-@dataclass(frozen=True, slots=True)
-class Landing:
+class Landing(Struct, frozen=True):
     """One change on the line: a commit, a merge, or all the commits of a rebased pull request."""
 
     last: Logged
@@ -18,8 +18,7 @@ class Landing:
     """The commits that hold its work. For a merge, they are those that it brought in."""
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(Struct, frozen=True):
     """What the provider and git say of a merged pull request."""
 
     heading: Heading

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from statistics import median
+
+from msgspec import Struct, field
 
 from closeout.domain.result.data.report import (
     OUTCOMES,
@@ -22,8 +23,7 @@ from closeout.domain.result.data.report import (
 WAS_MERGED: tuple[Outcome, ...] = ("merged", "merged-empty", "reverted")
 
 
-@dataclass
-class Gathered:
+class Gathered(Struct):
     """What was read, before it is counted."""
 
     repositories: list[RepositoryRow] = field(default_factory=list)

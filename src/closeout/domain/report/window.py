@@ -1,7 +1,8 @@
 """Which changes a report covers."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
+
+from msgspec import Struct
 
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.text.duration import parse_duration
@@ -9,8 +10,7 @@ from closeout.domain.text.duration import parse_duration
 USUAL_CHANGES, MOST_CHANGES = 200, 100_000
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True):
     """The newest `most` changes of each repository, and none from before `since`."""
 
     most: int

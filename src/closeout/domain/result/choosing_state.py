@@ -1,7 +1,8 @@
 """Decides the terminal state of a gate or a finalize from its graded rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestFacts, ChangeRequestState
 from closeout.domain.gate.checks import Check
@@ -9,8 +10,7 @@ from closeout.domain.gate.findings import Finding, Graded, Kind, Outcome
 from closeout.domain.result.terminal import Ending, TerminalState
 
 
-@dataclass(frozen=True)
-class GradedRun:
+class GradedRun(Struct, frozen=True):
     rules: Sequence[Graded]
     change_request: ChangeRequest | None = None
     """The pull request that the provider confirmed."""

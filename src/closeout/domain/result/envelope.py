@@ -1,9 +1,10 @@
 """The one JSON object that every command ends with, and its exit code."""
 
-from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, cast
 
+from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import ConfigDict, Field
 
 from closeout.domain.model import Model, Text, Version, Word
@@ -133,8 +134,7 @@ D_co = TypeVar("D_co", bound=Data, covariant=True)
 Other = TypeVar("Other", bound=Data)
 
 
-@dataclass(frozen=True)
-class Result(Generic[D_co]):
+class Result(Struct, Generic[D_co], frozen=True):
     """What an operation returns. The host adds who ran what to make it an envelope."""
 
     status: Status

@@ -5,15 +5,15 @@ out. Every step runs against this run's checkout, provider and policy, unless it
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 FlagValue = str | bool | tuple[str, ...] | None
 HELP = "help"
 """In place of a command's name: the help of the command that ran."""
 
 
-@dataclass(frozen=True)
-class NextStep:
+class NextStep(Struct, frozen=True):
     command: str | None
     """Such as `change-request ready`. None is the command that ran."""
     hint: str

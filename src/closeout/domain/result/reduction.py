@@ -1,9 +1,9 @@
 """Reduces closeout's own saved records to one terminal state, checking that they agree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from pydantic import ValidationError
 
 from closeout.domain.agent.verdict import Verdict
@@ -35,8 +35,7 @@ _NAMESAKES = {
 }
 
 
-@dataclass(frozen=True)
-class SavedResult:
+class SavedResult(Struct, frozen=True):
     """What one saved envelope or terminal record says about a step of the run."""
 
     operation: Operation
@@ -48,8 +47,7 @@ class SavedResult:
     unpublished_sha: object = None
 
 
-@dataclass(frozen=True)
-class Conclusion:
+class Conclusion(Struct, frozen=True):
     ending: Ending
     provider: ProviderName
     evidence: list[str]

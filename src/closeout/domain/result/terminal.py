@@ -2,6 +2,7 @@
 
 from typing import Annotated, Self
 
+from msgspec import Struct
 from pydantic import Field, StrictBool, model_validator
 
 from closeout.domain.model import Model, Text, Version, Word
@@ -83,7 +84,7 @@ class TerminalData(TerminalRecord, Data):
         return self.terminal_state
 
 
-class Ending(Model):
+class Ending(Struct, frozen=True, kw_only=True):
     """A decided state, before it is joined with the evidence into a record."""
 
     state: TerminalState

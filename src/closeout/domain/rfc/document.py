@@ -1,7 +1,9 @@
 """What an RFC's file says."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.rfc.status import Stage
 from closeout.domain.text.words import count, listing, shorten
@@ -9,14 +11,12 @@ from closeout.domain.text.words import count, listing, shorten
 ENOUGH_PERCENT = 70
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     text: str
     done: bool
 
 
-@dataclass(frozen=True)
-class StatusField:
+class StatusField(Struct, frozen=True):
     raw: str
     line: int
     """The number of the status's line, counted from 1."""
@@ -25,8 +25,7 @@ class StatusField:
     """Where in the line the words that name the stage are."""
 
 
-@dataclass(frozen=True)
-class Rfc:
+class Rfc(Struct, frozen=True):
     path: str
     title: str
     field: StatusField | None

@@ -1,7 +1,8 @@
 """What a change does to RFCs, and which RFC each of its claims names."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.gate.findings import Finding, Kind, broken
 from closeout.domain.rfc import names
@@ -10,8 +11,7 @@ from closeout.domain.rfc.document import Rfc
 MOST_CLAIMS = 100
 
 
-@dataclass(frozen=True)
-class RfcEdit:
+class RfcEdit(Struct, frozen=True):
     """One commit's version of an RFC."""
 
     commit: str
@@ -22,8 +22,7 @@ class RfcEdit:
     """Its version at the head, under whatever name it has there."""
 
 
-@dataclass(frozen=True)
-class RfcHistory:
+class RfcHistory(Struct, frozen=True):
     """How a range of commits changes the RFCs, and which RFCs it claims to implement."""
 
     edits: Sequence[RfcEdit] = ()

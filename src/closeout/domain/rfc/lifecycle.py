@@ -1,7 +1,8 @@
 """What each step of an RFC's life needs, and which step comes next."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from closeout.domain.rfc.document import ENOUGH_PERCENT, Rfc
 from closeout.domain.rfc.status import ORDER, Stage
@@ -20,15 +21,13 @@ class NextMove(Enum):
     """Nothing comes next, short of an edit by hand."""
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(Struct, frozen=True):
     move: NextMove
     action: str
     hint: str
 
 
-@dataclass(frozen=True)
-class Lifecycle:
+class Lifecycle(Struct, frozen=True):
     """Where an RFC is in its life. Each `bars_` method says why a step is refused, or is None."""
 
     rfc: Rfc

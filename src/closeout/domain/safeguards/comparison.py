@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.gate.diff import Diff
 from closeout.domain.gate.findings import Defect
@@ -105,8 +106,7 @@ def _paired(edits: Sequence[Edit]) -> tuple[list[tuple[_Held, _Held]], list[_Hel
     return pairs, lost, gained
 
 
-@dataclass(frozen=True)
-class _Change:
+class _Change(Struct, frozen=True, dict=True):
     edits: Sequence[Edit]
     diff: Diff
     pairs: list[tuple[_Held, _Held]]

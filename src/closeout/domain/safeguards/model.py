@@ -1,8 +1,9 @@
 """What a file of CI or of settings enforces, in one form for every format and tool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 Line = Callable[[], int]
 """Finds a line. Some formats need a search for it, so it is only called for a defect."""
@@ -22,8 +23,7 @@ class Purpose(StrEnum):
     """A script or an action that a check might have moved into."""
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     """One option of a tool, or one member of an option's list, on a scale of strictness."""
 
     group: str
@@ -40,8 +40,7 @@ class Setting:
     """False for one that can only make up for others, such as a preset that is inherited."""
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Struct, frozen=True):
     """One command, action or hook that can fail a run."""
 
     tool: str
@@ -67,8 +66,7 @@ class Check:
         return not (self.lapse or self.skips)
 
 
-@dataclass(frozen=True)
-class Safeguards:
+class Safeguards(Struct, frozen=True):
     """Everything that one version of one file enforces."""
 
     checks: tuple[Check, ...] = ()
@@ -87,8 +85,7 @@ class Safeguards:
         )
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """One changed file. A side on which it does not exist is None."""
 
     path: str

@@ -1,7 +1,8 @@
 """Finds tokens and private keys in a file's bytes, and masks them."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from closeout.domain.secrets.masking import SHORTEST_TOKEN
 from closeout.domain.secrets.shapes import ShapeMatch, Span, sightings
@@ -10,18 +11,20 @@ _LIVE = "this job's token"
 _MASK = "***"
 
 
-@dataclass(frozen=True)
-class Secret:
+class Secret(Struct, frozen=True):
     """A token or a private key, and where it stands in a content."""
 
     kind: str
     line: int
     is_live: bool
     """Whether it is one of the job's own tokens."""
-    value: bytes = field(repr=False)
+    value: bytes
     """The secret itself, which is the same however the file encodes, indents or quotes it."""
-    spans: tuple[Span, ...] = field(repr=False)
-    encoding: str = field(repr=False)
+    spans: tuple[Span, ...]
+    encoding: str
+
+    def __repr__(self) -> str:
+        return f"Secret({self.kind!r} on line {self.line})"
 
 
 def secrets_in(content: bytes, live: Collection[str]) -> list[Secret]:

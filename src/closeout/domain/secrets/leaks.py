@@ -1,14 +1,14 @@
 """A secret that work would publish, and the refusal that names its place but not its value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.result.errors import RefusedError
 from closeout.domain.text.words import listing
 
 
-@dataclass(frozen=True)
-class Leak:
+class Leak(Struct, frozen=True):
     """A secret that a change adds, by its place and kind but not its value."""
 
     path: str

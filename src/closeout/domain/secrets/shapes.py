@@ -6,22 +6,24 @@ shapes, for masking and for an agent's output, where a false match costs little.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True, repr=False)
-class ShapeMatch:
+class ShapeMatch(Struct, frozen=True):
     kind: str
     value: bytes
     spans: tuple[Span, ...]
     """Where the value is. A key has a span for each line."""
 
+    def __repr__(self) -> str:
+        return f"ShapeMatch({self.kind!r})"
 
-@dataclass(frozen=True)
-class _Shape:
+
+class _Shape(Struct, frozen=True):
     """A token's pattern, split at one character because `re` finds a literal first one quickly."""
 
     kind: str

@@ -1,7 +1,8 @@
 """Compares what happened in a simulation with what its scenario expects."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.model import squash
 from closeout.domain.result.envelope import Envelope
@@ -9,8 +10,7 @@ from closeout.domain.simulation.calls import Call
 from closeout.domain.simulation.scenario import Expectation, Scenario
 
 
-@dataclass(frozen=True)
-class StepResult:
+class StepResult(Struct, frozen=True):
     envelope: Envelope
     exit_code: int
 
@@ -20,8 +20,7 @@ class StepResult:
         return step is not None and step["tool"] == "help"
 
 
-@dataclass(frozen=True)
-class Assertion:
+class Assertion(Struct, frozen=True):
     name: str
     expected: object
     actual: object

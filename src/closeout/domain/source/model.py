@@ -1,8 +1,9 @@
 """The functions, tests and assertions of a source file, whatever its language."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.gate.findings import Unread
 
@@ -29,8 +30,7 @@ class Relation(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     """One assertion. Its subject and expected values are spelt without layout."""
 
     relation: Relation
@@ -70,8 +70,7 @@ class Row(NamedTuple):
     """The same text without its layout."""
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(Struct, frozen=True):
     """What a function does."""
 
     checks: tuple[Check, ...] = ()
@@ -89,8 +88,7 @@ class Body:
     """Its comments, its docstring and what it logs, unless it "works"."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Function:
+class Function(Struct, frozen=True, eq=False):
     name: str
     scope: tuple[str, ...]
     """The classes, modules or suites around it, from the outermost."""
@@ -128,8 +126,7 @@ class Marker(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """One side of a changed file. An absent side is empty."""
 
     path: str
@@ -149,8 +146,7 @@ class Source:
         return [function for function in self.functions if function.is_test]
 
 
-@dataclass(frozen=True, eq=False)
-class Revision:
+class Revision(Struct, frozen=True, eq=False):
     """A changed file, before and after."""
 
     old: Source
@@ -160,8 +156,7 @@ class Revision:
     """If not, neither side lists any function."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """A whole change, as far as it could be read."""
 
     revisions: tuple[Revision, ...] = ()

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.source.model import Body, Function, Revision, Row
 from closeout.domain.source.words import parts_of, share
@@ -28,8 +29,7 @@ class Placed(NamedTuple):
         return self.function.rows + self.body.rows
 
 
-@dataclass
-class Pairing:
+class Pairing(Struct):
     pairs: list[tuple[Placed, Placed]]
     """Each test that is on both sides, as it was and as it is."""
     gone: list[Placed]

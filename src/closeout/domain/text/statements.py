@@ -5,7 +5,8 @@ Only a clause that opens with its verb counts, since a verb further in is often 
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.gate.description import Claims
 from closeout.domain.text.mentions import paths_in
@@ -106,8 +107,7 @@ def claims_in(passages: Iterable[tuple[str, bool]]) -> Claims:
     return Claims(tuple(kept), tests, "" if is_about_docs else behaviour)
 
 
-@dataclass(frozen=True)
-class _Clause:
+class _Clause(Struct, frozen=True):
     text: str
     """In lower case, with `_FILE` in place of each path."""
     paths: list[str]

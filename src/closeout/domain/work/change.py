@@ -1,15 +1,15 @@
 """A net change between two trees, and what in it counts as work."""
 
 from collections import Counter
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.text.words import count, listing
 
 PATCH_HEADER = b"# closeout: work that was not published. Restore it with `git apply`.\n"
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     """The paths that a change touches, sorted by whether they are real work."""
 
     real: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
 """An uncommitted edit, and which of its versions a commit should hold."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from closeout.domain.text.words import count, listing
 
@@ -73,8 +74,7 @@ def changes_only_mode(edit: Edit, disk: Version) -> bool:
     return not edit.is_staged and is_file(edit.head) and is_file(disk) and same_content
 
 
-@dataclass(frozen=True)
-class Stray:
+class Stray(Struct, frozen=True):
     """Work that the run made, and that lies somewhere a push of its branch would not take it."""
 
     place: str

@@ -1,9 +1,10 @@
 """The six sources of evidence, and the verdict that they add up to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
+
+from msgspec import Struct
 
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.forge.repository import ChangeRequestSummary
@@ -34,8 +35,7 @@ class SourceResult(StrEnum):
     NOT_APPLICABLE = "not_applicable"
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """What one source showed, and where the work is if it showed any."""
 
     finding: SourceResult
@@ -86,8 +86,7 @@ class EvidenceRow(Model):
     detail: str
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """The readings of all sources, and the verdict that they add up to."""
 
     readings: dict[Source, Reading]

@@ -4,8 +4,9 @@ aws-actions/configure-aws-credentials, Azure/login and openai/codex-action have 
 under the home folder or the temporary one, or to a path that the workflow chooses.
 """
 
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 
 class Kind(Enum):
@@ -21,8 +22,7 @@ class Kind(Enum):
     """Written by a sign-in step."""
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One row of the table. Each of its lists is text with a space between the items."""
 
     patterns: str

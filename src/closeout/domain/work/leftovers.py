@@ -4,17 +4,17 @@ import fnmatch
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
+
+from msgspec import Struct
 
 from closeout.domain.work.leftover_table import RESTORED_CONFIG, TABLE, Entry, Kind
 
 __all__ = ["Kind", "Leftover", "Leftovers", "Tree", "is_agent_config"]
 
 
-@dataclass(frozen=True)
-class Leftover:
+class Leftover(Struct, frozen=True):
     """A file or folder that is not work, and why."""
 
     path: str

@@ -1,9 +1,9 @@
 """What closeout remembers about a checkout, to tell one run's work from what was there before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec import Struct
 from pydantic import Field
 
 from closeout.domain.model import Model, Version
@@ -86,8 +86,7 @@ def ended_earlier_run(end: RunEnd, run: str | None, branch: str | None, moves: i
     return end.delivered is not None and has_left
 
 
-@dataclass(frozen=True)
-class Outset:
+class Outset(Struct, frozen=True):
     """What is known of the moment at which the present run began."""
 
     position: Position | None = None

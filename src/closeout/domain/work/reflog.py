@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 _CHECKOUT = re.compile(r"checkout: moving from (\S+) to ")
 _MAKES_COMMIT = re.compile(
@@ -16,8 +17,7 @@ _ENDS_REBASE = re.compile(r"(rebase|pull)[^:]*\(finish\): ")
 _CREATED_FOR = "branch: Created by closeout, for the work on "
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One line of a reflog."""
 
     sha: str
@@ -33,8 +33,7 @@ class Entry:
         return _MAKES_COMMIT.match(self.message) is not None
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     """One move of HEAD, with the branch that it was on."""
 
     entry: Entry
@@ -43,8 +42,7 @@ class Move:
     previous: str | None
 
 
-@dataclass(frozen=True)
-class Effort:
+class Effort(Struct, frozen=True):
     """The commits that a run made on one branch, oldest first."""
 
     branch: str | None

@@ -1,8 +1,9 @@
 """What counts as a run's work."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from closeout.domain.work.edits import ABSENT, SUBMODULE, Version, mode_of
 from closeout.domain.work.record import Outset, SetUp
@@ -14,8 +15,7 @@ def nothing(_: str) -> bool:
     return False
 
 
-@dataclass(frozen=True)
-class WorkScope:
+class WorkScope(Struct, frozen=True, dict=True):
     """The user's and the record's say in which paths, and which versions of them, are work."""
 
     given: Collection[str] = ()

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
+
+from msgspec import Struct
 
 from closeout.domain.secrets.leaks import Leak
 from closeout.domain.work.edits import (
@@ -60,8 +61,7 @@ class Disk(Tree, Protocol):
         ...
 
 
-@dataclass(frozen=True)
-class Survey:
+class Survey(Struct, frozen=True):
     """A working tree's edits, sorted into work and what is left out."""
 
     work: tuple[Edit, ...] = ()

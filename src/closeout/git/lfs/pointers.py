@@ -3,8 +3,9 @@
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from closeout.git import config_overrides
 from closeout.git.runner import Git
@@ -16,8 +17,7 @@ _POINTER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(Struct, frozen=True):
     oid: str
     size: int
 

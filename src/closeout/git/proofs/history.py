@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from closeout.git.proofs.store import ABSENT, Diff, Store, chunks
 from closeout.git.proofs.trials import Trial, TrialResult, judge
@@ -83,8 +84,7 @@ def _within(index: Mapping[str, list[int]], path: str, depth: int) -> list[int]:
     return ages[: bisect_left(ages, depth)]
 
 
-@dataclass
-class LookBack:
+class LookBack(Struct):
     """The state of the search for the commit at which one head was merged."""
 
     head: str

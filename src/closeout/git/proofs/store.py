@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+
+from msgspec import Struct
 
 from closeout.git.blobs import read_all, sizes_of
 from closeout.git.checkout import Checkout
@@ -50,8 +51,7 @@ class NoProofError(Exception):
         self.timed_out = timed_out(output)
 
 
-@dataclass(frozen=True)
-class DiffEntry:
+class DiffEntry(Struct, frozen=True):
     """One path's difference between two trees, as (old, new)."""
 
     modes: Pair
@@ -61,8 +61,7 @@ class DiffEntry:
 Diff = dict[str, DiffEntry]
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     """The result of one trial merge."""
 
     tree: str

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from closeout.git.proofs.store import ABSENT, FILE_MODES, MARKER_SIZE, Diff, DiffEntry, Store
 
@@ -23,8 +24,7 @@ class TrialResult(Enum):
     """It conflicts, and nothing beside the conflicts looks undone."""
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):
     """One merge to try: a head into a commit of its base."""
 
     onto: str

@@ -1,15 +1,15 @@
 """The repository's stashes, which all of its worktrees share."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from closeout.git.checkout import Checkout
 from closeout.git.trees import Trees
 
 
-@dataclass(frozen=True)
-class Stash:
+class Stash(Struct, frozen=True):
     """One entry of `git stash list`."""
 
     name: str

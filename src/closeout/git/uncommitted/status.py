@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.work.edits import Edit
 from closeout.git.runner import Git
@@ -11,8 +12,7 @@ from closeout.git.trees import version
 _MOST_PATHSPECS = 100
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     """What `git status` shows."""
 
     edits: list[Edit]

@@ -1,7 +1,8 @@
 """Carries out as much of a plan as today's decisions agree with, and records each outcome."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.plan import PlannedAction

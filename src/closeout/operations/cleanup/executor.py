@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup import guards
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept

@@ -1,7 +1,9 @@
 """What a run planned, did and left, across repositories, and the result that this adds up to."""
 
-from dataclasses import dataclass, field, replace
 from datetime import datetime
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action
 from closeout.domain.cleanup.facts import ListedPull
@@ -19,8 +21,7 @@ from closeout.domain.result.next_step import NextStep
 from closeout.domain.text.words import count, listing
 
 
-@dataclass
-class Ledger:
+class Ledger(Struct):
     applying: bool
     flags: list[str]
     most: int

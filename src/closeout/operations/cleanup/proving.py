@@ -1,8 +1,9 @@
 """Has git prove what it can of one repository's pull requests, and keeps the answers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.activity import last_notice
 from closeout.domain.cleanup.facts import Candidate, ListedPull, Successor

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from msgspec import Struct, field
 
 from closeout.domain.agent.validation import AgentContext
 from closeout.domain.cleanup.opinions import Opinions, read_opinions
@@ -26,8 +27,7 @@ from closeout.operations.context.files import write_atomically
 from closeout.operations.context.policy import Policies
 
 
-@dataclass(frozen=True)
-class CleanupRequest:
+class CleanupRequest(Struct, frozen=True):
     settings: Mapping[str, object] = field(default_factory=dict)
     """The flags that override `[cleanup]`, by their names."""
     dry_run: bool = False

@@ -1,7 +1,8 @@
 """Sets aside the pull requests that need no reading in full, by the cheapest facts first."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.cleanup import guards
 from closeout.domain.cleanup.decider import Decider
@@ -11,8 +12,7 @@ from closeout.providers.costly import CostlySource
 from closeout.providers.protocol import CleanupSource
 
 
-@dataclass(frozen=True)
-class Screening:
+class Screening(Struct, frozen=True):
     context: Context
     source: CleanupSource
     decider: Decider

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import EARLY, LIFTED, REPLACED, activity_of

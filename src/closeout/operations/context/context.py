@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Pipeline
@@ -18,8 +20,7 @@ from closeout.parsers.text import decode
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """What every command is given.
 
     It holds no policy. A command that judges work adds one, and gets a `Workspace`.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
+
+from msgspec import Struct
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Pipeline, Servers
@@ -23,8 +24,7 @@ PROVIDER_FLAGS = {
 }
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Struct, frozen=True):
     """What is settled before any command starts."""
 
     repo_path: str = "."
@@ -43,8 +43,7 @@ class Options:
     """Whether a repository with no working tree will do."""
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(Struct, frozen=True, dict=True):
     """The process's variables, CI system, clock and streams."""
 
     variables: Mapping[str, str]
@@ -55,7 +54,7 @@ class Environment:
     progress: Callable[[str], None]
     meter: Callable[[str, int, int | None], None]
     """Shows how many of a total are done, where somebody is watching."""
-    streams: tuple[os.stat_result, ...] = field(default=())
+    streams: tuple[os.stat_result, ...] = ()
     """The files that stdout and stderr go to."""
     stand_in: Provider | None = None
     """Answers in place of the provider's API."""

@@ -1,8 +1,9 @@
 """Follows a policy's `extends` from file to file, and gives the policy that results."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial, reduce
+
+from msgspec import Struct
 
 from closeout.domain.gate.extends import PolicyAddress, UnreadPolicyError, laid_over
 from closeout.domain.gate.policy import Policy
@@ -16,8 +17,7 @@ ReadPath = Callable[[str], bytes | None]
 ReadAddress = Callable[[PolicyAddress], bytes | None]
 
 
-@dataclass(frozen=True)
-class Extended:
+class Extended(Struct, frozen=True):
     """A policy with all that it extends merged in."""
 
     policy: Policy

@@ -1,11 +1,11 @@
 """What a run notes along the way, so that its envelope has it even after an error."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct, field
 
-@dataclass(frozen=True)
-class Journal:
+
+class Journal(Struct, frozen=True):
     """A run's warnings and saved files. Its lists are only ever added to."""
 
     warnings: list[str] = field(default_factory=list)

@@ -1,9 +1,10 @@
 """Chooses the policy. The base branch's copy comes first, so that work cannot loosen its rules."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.extends import PolicyAddress

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import CloseoutError
@@ -26,8 +27,7 @@ if TYPE_CHECKING:  # Many commands need none of these, and they are slow to load
     from closeout.providers.protocol import Provider
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(Struct, frozen=True, dict=True):
     """The checkout, the provider, and the tools that read them.
 
     Each part is opened when it is first needed, since a gate can do without a checkout.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,8 +15,7 @@ if TYPE_CHECKING:
     from closeout.git.changes import Changes
 
 
-@dataclass(frozen=True)
-class Workspace(Context):
+class Workspace(Context, frozen=True, dict=True):
     """A context with a policy and a scope. One run can have one for each pull request."""
 
     policy: Policy

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from closeout.domain.text.duration import format_duration
 from closeout.domain.text.words import count, listing

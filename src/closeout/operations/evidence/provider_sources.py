@@ -1,6 +1,6 @@
 """The sources of evidence that only the provider holds."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestSummary, own_change_request
 from closeout.domain.result.errors import BlockedError, CloseoutError

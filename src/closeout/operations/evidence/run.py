@@ -1,7 +1,9 @@
 """Where a run stands in its checkout: its branch, its base, when it began and what it made."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import Pipeline
 from closeout.domain.forge.remote import parse_remote
@@ -72,8 +74,7 @@ def find_own(
     return own_change_request(found if any(s.ref.is_open for s in found) else at_head or found)
 
 
-@dataclass
-class Run:
+class Run(Struct, dict=True):
     """One run's branch, base, start and commits.
 
     Properties that need history raise MissingHistoryError when it cannot be had.

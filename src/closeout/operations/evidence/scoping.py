@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.result.data.evidence import LeftOut
 from closeout.domain.work.leftovers import Kind, Leftovers

@@ -1,7 +1,8 @@
 """Reads all six sources of evidence, in order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.result.data.evidence import Intent
 from closeout.domain.result.errors import BlockedError, RefusedError
@@ -23,8 +24,7 @@ from closeout.operations.evidence.run import Run
 _IN_HISTORY = (Source.BRANCH_COMMITS, Source.MERGED_IN_WINDOW, Source.SIBLING_BRANCHES)
 
 
-@dataclass(frozen=True)
-class WorkRequest:
+class WorkRequest(Struct, frozen=True):
     """The flags that say which work is judged."""
 
     base: str | None = None

@@ -4,7 +4,8 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.work import reflog

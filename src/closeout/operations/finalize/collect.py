@@ -1,8 +1,10 @@
 """The first half of `finalize`: commit the run's edits, and find out where all of its work is."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.result.errors import BlockedError, CloseoutError
@@ -28,8 +30,7 @@ from closeout.operations.finalize.rescue import Unpublished
 from closeout.operations.publish import branching
 
 
-@dataclass(frozen=True)
-class Handling:
+class Handling(Struct, frozen=True):
     """What may be done with the work."""
 
     commit: bool
@@ -38,8 +39,7 @@ class Handling:
     naming: branching.Naming
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Struct, frozen=True):
     """All that `finalize` found out about a run's work, before it publishes any."""
 
     run: Run

@@ -1,6 +1,7 @@
 """`finalize`: did the run deliver anything, and where is it?"""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
@@ -41,8 +42,7 @@ _NOTHING_TO_SAVE = (
 )
 
 
-@dataclass(frozen=True)
-class FinalizeRequest:
+class FinalizeRequest(Struct, frozen=True):
     """The flags of `finalize`."""
 
     work: WorkRequest = field(default_factory=WorkRequest)

@@ -1,7 +1,8 @@
 """Commits a run's edits."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.secrets.leaks import LeakError
 from closeout.domain.text.markdown import is_inert

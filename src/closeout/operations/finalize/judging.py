@@ -1,6 +1,7 @@
 """The second half of `finalize`: get the work to its pull request, and put the rules to it."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
@@ -28,8 +29,7 @@ from closeout.rules.engine.evaluator import Grader
 from closeout.rules.engine.snapshot import NotApplicable
 
 
-@dataclass(frozen=True)
-class Judged:
+class Judged(Struct, frozen=True):
     """The rules' results for a run, and what was delivered."""
 
     graded_run: GradedRun

@@ -4,8 +4,10 @@ import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.work.edits import Stray
@@ -23,8 +25,7 @@ from closeout.operations.evidence.timeline import Timeline
 _NAME = "unpublished.patch"
 
 
-@dataclass(frozen=True)
-class Unpublished:
+class Unpublished(Struct, frozen=True):
     """The run's work that HEAD lacks."""
 
     survey: Survey

@@ -1,6 +1,6 @@
 """The last part of `finalize`: what is done to a pull request once the run's outcome is known."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Outcome, from_error, skipped
 from closeout.domain.result.choosing_state import GradedRun, decide

@@ -1,7 +1,8 @@
 """Finds a pull request, and completes what the provider says of it."""
 
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError

@@ -1,8 +1,10 @@
 """`gate`: may this pull request merge?"""
 
-from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
@@ -44,8 +46,7 @@ from closeout.rules.engine.snapshot import Snapshot, Unreadable
 _MERGE_PAUSES = (2, 4)
 
 
-@dataclass(frozen=True)
-class GateRequest:
+class GateRequest(Struct, frozen=True):
     change_request: str | None = None
     base: str | None = None
     finalizer: str | None = None

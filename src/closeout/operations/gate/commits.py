@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
+
+from msgspec import Struct
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.diff import Diff
@@ -29,8 +30,7 @@ def _blocked_on_failure() -> Iterator[None]:
         raise BlockedError(error.message, error.next_action) from None
 
 
-@dataclass(frozen=True)
-class Commits:
+class Commits(Struct, frozen=True, dict=True):
     """The commits from a base to a head. Nothing is fetched until a fact is asked for."""
 
     context: Context

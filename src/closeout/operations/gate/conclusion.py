@@ -1,6 +1,6 @@
 """Turns a graded run into the result of a gate or a finalize."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Kind, Outcome, judged_data
 from closeout.domain.result.choosing_state import GradedRun, decide

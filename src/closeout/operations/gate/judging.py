@@ -1,6 +1,7 @@
 """Gathers the facts that the enabled rules need, evaluates the rules, and waits for checks."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.findings import Finding, Graded, Kind, Outcome
@@ -13,8 +14,7 @@ from closeout.rules.engine.snapshot import Readers, Snapshot, take_snapshot
 from closeout.rules.registry import RULES
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     """The rules' results, with what they were worked out from."""
 
     snapshot: Snapshot

@@ -6,7 +6,9 @@ statuses back, and if another run posted while this one was looking, it looks ag
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.gate.findings import Finding, Kind, Outcome, from_error
@@ -33,16 +35,14 @@ _CROWDED = GateStatus("pending", "Other runs of the gate kept posting. Run it ag
 _CRASHED = GateStatus("failure", "closeout hit an internal error. See the run's log.")
 
 
-@dataclass(frozen=True)
-class Judges:
+class Judges(Struct, frozen=True):
     """How one pull request is judged, and how an error that leaves none to judge is."""
 
     of_subject: Callable[[Subject], GradedRun]
     of_error: Callable[[BlockedError | RefusedError], GradedRun]
 
 
-@dataclass(frozen=True)
-class Posting:
+class Posting(Struct, frozen=True):
     """The verdict to report, and the status that stands for it."""
 
     graded_run: GradedRun

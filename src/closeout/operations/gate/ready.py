@@ -1,8 +1,10 @@
 """`change-request ready`: take a workflow's own draft out of draft, once the gate's rules hold."""
 
-from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Readiness, ReviewReadiness
 from closeout.domain.forge.marker import read_marker
@@ -20,8 +22,7 @@ from closeout.operations.publish.status import describe, name_of
 from closeout.providers.publishing import BuildQueue
 
 
-@dataclass(frozen=True)
-class ReadyRequest:
+class ReadyRequest(Struct, frozen=True):
     change_request: str | None = None
     workflow: str | None = None
     decision: str | None = None

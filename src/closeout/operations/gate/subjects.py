@@ -1,6 +1,7 @@
 """Works out which pull requests a run of the gate is about, and at which commit."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.forge.repository import ChangeRequestFacts
@@ -11,8 +12,7 @@ from closeout.operations.context.policy import policy_path
 from closeout.operations.gate import change_request
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """A pull request to judge."""
 
     request_id: str

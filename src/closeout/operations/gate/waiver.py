@@ -1,6 +1,6 @@
 """Applies a maintainer's waiver to a judgement."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.findings import Kind, Outcome

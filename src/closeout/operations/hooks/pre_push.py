@@ -1,7 +1,8 @@
 """`hook pre-push`: git lists what it is about to push on stdin, and a hollow branch is refused."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.agent.verdict import insufficient_warning
 from closeout.domain.result.data.hooks import PrePushData

@@ -1,7 +1,9 @@
 """Works out how an agent's work stands when it wants to stop."""
 
-from dataclasses import dataclass, replace
 from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.gate.findings import Graded, Kind, Outcome, judged_data
@@ -25,8 +27,7 @@ from closeout.rules.engine.evaluator import Grader
 _MOST_NAMED = 10
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     problem: str
     """What keeps the work from being finished. Empty if nothing does."""
     fix: str

@@ -1,6 +1,6 @@
 """`inspect`: does this change only look finished?"""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from closeout.domain.gate.findings import Graded, Outcome, judged_data
 from closeout.domain.result.data.inspect import InspectData
@@ -11,8 +11,7 @@ from closeout.operations.inspect.local import judge_change, warn_of
 from closeout.operations.inspect.opening import grader_of, open_change
 
 
-@dataclass(frozen=True)
-class InspectRequest:
+class InspectRequest(Struct, frozen=True):
     base: str | None = None
     head: str | None = None
     body_file: str | None = None

@@ -1,8 +1,9 @@
 """A change that lies in the checkout, and the rules that need nothing but the change."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from closeout.domain.gate.diff import Diff
 from closeout.domain.gate.findings import Graded, Kind, Outcome
@@ -18,8 +19,7 @@ from closeout.rules.registry import RULES, is_read_by_a_rule
 _OF_A_CHANGE = {DIFF, CHANGED_PATHS, DESCRIPTION}
 
 
-@dataclass(frozen=True)
-class LocalChange:
+class LocalChange(Struct, frozen=True, dict=True):
     """What a commit, with these uncommitted edits on top of it, changes since `fork`."""
 
     workspace: Workspace

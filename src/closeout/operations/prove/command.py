@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Unread
 from closeout.domain.proof.command import EXAMPLE, TestCommand
@@ -30,8 +32,7 @@ from closeout.parsers.source.change import read_change, read_nearby
 from closeout.rules.proof import RULE
 
 
-@dataclass(frozen=True)
-class ProveRequest:
+class ProveRequest(Struct, frozen=True):
     run: str | None = None
     base: str | None = None
     timeout: timedelta | None = None

@@ -1,7 +1,8 @@
 """Grades a proof by the policy, and makes the result of `prove` from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.gate.feedback import Feedback
 from closeout.domain.gate.findings import Graded, Outcome, from_error, judged_data
@@ -20,8 +21,7 @@ from closeout.rules.engine.snapshot import Snapshot
 from closeout.rules.proof import RULE
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     proof: Proof
     log: Sequence[CommandRun] = ()
     error: CloseoutError | None = None

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
 
 from closeout.domain.limits import MIB
 from closeout.domain.proof.untracked import Treatment, is_cache, is_omitted_file, treatment_of
@@ -21,8 +22,7 @@ class Item(NamedTuple):
     """The file to copy, or what the link points to."""
 
 
-@dataclass
-class Inventory:
+class Inventory(Struct):
     """Walks the checkout. Files come from the disk, so they are as its filters wrote them."""
 
     checkout: Path

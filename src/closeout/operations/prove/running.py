@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from closeout.domain.limits import LARGEST_TEST_REPORT, too_large
 from closeout.domain.proof.command import TestCommand

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
 from itertools import count
+
+from msgspec import Struct
 
 from closeout.domain.forge.marker import Marker, branch_stem
 from closeout.domain.work.evidence import Evidence, Source
@@ -30,8 +31,7 @@ def needs_branch(context: Context, base: Base) -> bool:
     return context.repo.checkout.branch() in (None, base.name)
 
 
-@dataclass(frozen=True)
-class Naming:
+class Naming(Struct, frozen=True):
     """The flags that decide a branch's name."""
 
     marker: Marker
@@ -67,8 +67,7 @@ def local_branch(workspace: Workspace, base: Base, naming: Naming, tree: str) ->
     return next(n for n in names if n not in taken or checkout.contains(head, taken[n]))
 
 
-@dataclass(frozen=True)
-class Followed:
+class Followed(Struct, frozen=True):
     """The branch that CI runs for, with its pull request if the event names one."""
 
     branch: str

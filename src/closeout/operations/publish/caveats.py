@@ -1,6 +1,6 @@
 """Tells a pull request's reviewers that its work may be unfinished, and later that it is not."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import read_marker
 from closeout.domain.forge.repository import Proposal

@@ -1,6 +1,7 @@
 """`change-request publish`: push a branch and open its pull request, once."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.publishing import PublishOptions
 from closeout.domain.result.data.publish import PublishData
@@ -27,8 +28,7 @@ from closeout.operations.publish.status import describe
 from closeout.operations.publish.text_options import TextOptions
 
 
-@dataclass(frozen=True)
-class PublishRequest:
+class PublishRequest(Struct, frozen=True):
     """The flags of `change-request publish`."""
 
     text_options: TextOptions = TextOptions()

@@ -1,6 +1,7 @@
 """The one place that pushes a branch and opens its pull request. Running it again does no harm."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import Marker, brief, fingerprint, read_marker
 from closeout.domain.forge.publishing import PullDetails
@@ -22,8 +23,7 @@ from closeout.operations.publish.target import Target, Targets
 _READ_BACK_PAUSES = (1, 2, 4)
 
 
-@dataclass(frozen=True)
-class Delivered:
+class Delivered(Struct, frozen=True):
     """A pull request that holds the work, as the provider confirms it."""
 
     ref: ChangeRequest

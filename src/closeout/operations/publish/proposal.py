@@ -1,6 +1,6 @@
 """Writes the title and the description of the pull request for a piece of work."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from closeout.domain.forge.marker import Marker
 from closeout.domain.forge.publishing import PublishOptions
@@ -18,8 +18,7 @@ from closeout.providers.fitting import TextLimits, closed
 _MOST_SUBJECTS = 50
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(Struct, frozen=True):
     """A commit, and the pull request to make of it."""
 
     base: Base

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from closeout.domain.forge.ownership import Identity
 from closeout.domain.forge.publishing import MadeCommit
@@ -21,8 +22,7 @@ from closeout.operations.publish.signing import require_verified, signed_copy
 from closeout.operations.publish.target import Target
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     """Where the branch will be, once the work is there."""
 
     head: str

@@ -4,8 +4,9 @@ One that is refused does not stop the others, nor undo the pull request. It is r
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
+
+from msgspec import Struct
 
 from closeout.domain.forge.publishing import PublishOptions, UnsupportedError, has_name
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestState
@@ -14,8 +15,7 @@ from closeout.domain.secrets.masking import without_tokens
 from closeout.operations.context.context import Context
 
 
-@dataclass(frozen=True)
-class Missing:
+class Missing(Struct, frozen=True):
     """A setting that was asked for, and that the pull request does not have."""
 
     what: str

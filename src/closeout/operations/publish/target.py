@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import count
+
+from msgspec import Struct
 
 from closeout.domain.forge.marker import read_marker
 from closeout.domain.forge.ownership import Branch, Identity, is_replaceable
@@ -25,8 +26,7 @@ _MOST_CLOSED_READ = 3
 """How many of a branch's closed pull requests are asked whether closeout left it as it is."""
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     branch: str
     theirs: str | None
     """The commit that the remote has the branch at."""

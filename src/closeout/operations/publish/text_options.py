@@ -1,6 +1,6 @@
 """What a new commit, pull request or tracking item says, and whose it is."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from closeout.domain.forge.marker import Marker
 from closeout.domain.limits import LARGEST_DOCUMENT
@@ -12,8 +12,7 @@ from closeout.providers.fitting import Limit, fit_line
 _SUBJECT = Limit(72)
 
 
-@dataclass(frozen=True)
-class TextOptions:
+class TextOptions(Struct, frozen=True):
     """The flags that give a title, a description and a marker."""
 
     title: str | None = None

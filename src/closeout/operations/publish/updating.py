@@ -1,6 +1,6 @@
 """Changes an open pull request around a push, in an order that is safe wherever a run ends."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import brief, restamped
 from closeout.domain.forge.publishing import PullDetails

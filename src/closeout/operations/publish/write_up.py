@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from closeout.domain.text.markdown import CONTROL, markdown_safe
 from closeout.providers.fitting import (
@@ -22,8 +23,7 @@ _UNFINISHED = "**This work may not be finished.**"
 _ISSUE_ADDRESS = re.compile(r"://(?=\S{0,300}/(?:issues|pull)/\d)")
 
 
-@dataclass(frozen=True)
-class WriteUp:
+class WriteUp(Struct, frozen=True):
     """A title and a description, at any length and with their tokens masked."""
 
     title: str

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from msgspec import Struct
 
 from closeout.domain.report.tallies import Gathered, counted, told_apart
 from closeout.domain.report.verdict import result_of
@@ -27,8 +28,7 @@ from closeout.operations.report.workers import judge_all
 _MOST_SHARDS = 9999
 
 
-@dataclass(frozen=True)
-class ReportRequest:
+class ReportRequest(Struct, frozen=True):
     last: int | None = None
     since: str | None = None
     base: str | None = None

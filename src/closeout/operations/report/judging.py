@@ -1,10 +1,12 @@
 """Puts past changes to the gate's rules, a batch at a time. A batch can go to another process."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import (
     ChangeRequestFacts,
@@ -39,8 +41,7 @@ Verdict = Judged | str
 """What the rules say, or why the change could not be read."""
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """One change, as the gate would have been shown it."""
 
     summary: ChangeRequestSummary
@@ -52,8 +53,7 @@ class Case:
     """Whether its description is known. Without one, the rules that read it are not run."""
 
 
-@dataclass(frozen=True)
-class Bench:
+class Bench(Struct, frozen=True):
     """Where a repository's objects lie, and the policy that its changes are judged by."""
 
     git: Git

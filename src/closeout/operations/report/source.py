@@ -1,9 +1,10 @@
 """What the two sources of changes share: pull requests, and the commits of a main line."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from closeout.domain.forge.remote import parse_remote
 from closeout.domain.gate.policy import Policy
@@ -23,8 +24,7 @@ from closeout.operations.report.judging import Case
 LONGEST_TITLE = 300
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A change whose outcome is known, and that is yet to be judged."""
 
     past: Past
@@ -33,8 +33,7 @@ class Entry:
     """Why there is no case, or why the outcome could not be proved."""
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     """All that was read of one repository."""
 
     policy: Policy

@@ -1,8 +1,9 @@
 """Finds the file that a user means by an RFC, and the copy of it that counts."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from closeout.domain.limits import LARGEST_DOCUMENT
 from closeout.domain.result.data.rfc import RfcRow
@@ -20,8 +21,7 @@ from closeout.operations.evidence.run import branch_of
 from closeout.parsers.rfc import Page
 
 
-@dataclass(frozen=True)
-class RfcFile:
+class RfcFile(Struct, frozen=True):
     """An RFC that was found on disk, with its plan, its branch and its worktree."""
 
     context: Context

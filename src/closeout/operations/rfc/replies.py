@@ -1,6 +1,6 @@
 """Turns where an RFC stands into a result or a refusal, with the step that comes next."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.result.data.rfc import RfcData
 from closeout.domain.result.envelope import Result, Status

@@ -1,9 +1,10 @@
 """Finds a recipe and its scenarios, plays each, and reports the assertions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from msgspec.structs import asdict, replace
 
 from closeout.domain.limits import LARGEST_DOCUMENT
 from closeout.domain.model import nearest
@@ -67,7 +68,7 @@ def simulate(
         recipe=recipe_name,
         scenario=", ".join(scenarios),
         policy=policy_file,
-        assertions=[AssertionRow(**vars(each)) for each in found],
+        assertions=[AssertionRow(**asdict(each)) for each in found],
         steps=steps,
     )
     if failed := [each.name for each in found if not each.passed]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.flags import number
 from closeout.domain.safeguards.model import THRESHOLD, Purpose, Safeguards, Setting, at

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.flags import NEVER, number, settings_in
 from closeout.domain.safeguards.model import TESTS, THRESHOLD, Purpose, Safeguards, Setting

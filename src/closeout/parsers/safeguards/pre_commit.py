@@ -1,7 +1,8 @@
 """Reads the hooks in a `.pre-commit-config.yaml`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.model import Check, Purpose, Safeguards, at
 from closeout.domain.safeguards.programs import Program, programs_in

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.model import TESTS, Check, Purpose, Safeguards, Setting
 from closeout.parsers.safeguards import options as o

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
+
+from msgspec.structs import replace
 
 from closeout.domain.gate.diff import Diff, FileChange
 from closeout.domain.gate.findings import Defect, Unread

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.flags import settings_of_variable
 from closeout.domain.safeguards.model import Check, Purpose, Safeguards, at

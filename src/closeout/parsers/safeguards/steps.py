@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from closeout.domain.safeguards.flags import settings_of_variable
 from closeout.domain.safeguards.model import Safeguards, Setting, at

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.source.model import Check, Relation
 from closeout.domain.source.strength import LENGTH, NOTHING, number

@@ -3,9 +3,11 @@
 import re
 import sys
 from collections import Counter
-from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from closeout.domain.source.model import Body, Check, Relation, Row, Skip
 from closeout.domain.source.words import words_in
@@ -139,8 +141,7 @@ def _can_fail(code: Code) -> bool:
     )
 
 
-@dataclass
-class _Walk:
+class _Walk(Struct):
     file: File
     mentions: Counter[str]
     """How often each word occurs in the body's code."""

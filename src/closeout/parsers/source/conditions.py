@@ -1,7 +1,8 @@
 """Reads a condition, such as `len(rows) > 0`, as the check that it makes."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.source.model import Check, Relation
 from closeout.domain.source.strength import LENGTH, NOTHING, number

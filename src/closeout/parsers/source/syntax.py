@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from time import process_time
 
+from msgspec import Struct, field
 from tree_sitter import Language, Node, Parser
 
 from closeout.domain.source.model import Row, Skip
@@ -31,8 +31,7 @@ def kinds(**types: str) -> dict[str, str]:
     return {name: kind.rstrip("_") for kind, names in types.items() for name in names.split()}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Grammar:
+class Grammar(Struct, frozen=True, kw_only=True):
     """All that is particular to one language."""
 
     language: Language
@@ -47,8 +46,7 @@ class Grammar:
     """Readers for the node types that fit no kind."""
 
 
-@dataclass(slots=True)
-class Code:
+class Code(Struct):
     """A statement or an expression. What `name` and `parts` hold depends on the kind.
 
     call: the last name of the callee; the callee, then the arguments.
@@ -120,8 +118,7 @@ class Code:
         return Row(self.line, self.text, self.plain)
 
 
-@dataclass(slots=True)
-class Declared:
+class Declared(Struct):
     """A function as its language's file finds it. The fields mean what they do in `Function`."""
 
     name: str

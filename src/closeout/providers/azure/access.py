@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Servers
@@ -19,8 +20,7 @@ if TYPE_CHECKING:  # The protocol names most of the domain, which is slow to loa
     from closeout.providers.protocol import Provider
 
 
-@dataclass(frozen=True)
-class AzureAccess:
+class AzureAccess(Struct, frozen=True):
     remote: Remote
     repository: Repository
     servers: Servers

@@ -1,7 +1,8 @@
 """The provider protocol, on Azure DevOps Services and Server."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.pipeline import OwnJob

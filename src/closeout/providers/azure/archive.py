@@ -1,8 +1,9 @@
 """The report's reads on Azure Repos."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import PastPull
 from closeout.domain.text.moments import stamp_of

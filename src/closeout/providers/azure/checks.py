@@ -1,7 +1,8 @@
 """Turns a pull request's policy evaluations and statuses into checks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from closeout.domain.gate.checks import PENDING, SKIPPED, SUCCESS, Check, CommitChecks
 from closeout.domain.gate.standing import newest

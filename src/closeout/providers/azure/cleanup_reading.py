@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.facts import Candidate, Event, FreshRead, ListedPull
 from closeout.domain.result.errors import BlockedError, RefusedError

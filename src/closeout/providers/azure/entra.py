@@ -1,10 +1,10 @@
 """Signs in to Azure DevOps as the Entra identity of a pipeline's service connection."""
 
-from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
 import requests
+from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Servers, ServiceConnection

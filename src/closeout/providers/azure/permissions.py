@@ -1,8 +1,9 @@
 """Says who needs which Azure DevOps permission, and where to grant it."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from closeout.domain.forge.repository import Repository
 
@@ -15,8 +16,7 @@ _SETTINGS_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class PermissionScope:
+class PermissionScope(Struct, frozen=True):
     collection: str
     repository: Repository
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.publishing import (

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestSummary
 from closeout.domain.gate.checks import Check, CommitChecks

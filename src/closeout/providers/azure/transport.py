@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from enum import Enum
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import requests
+from msgspec.structs import replace
 from msrest.exceptions import ClientException
 
 from closeout.domain.result.errors import BlockedError, RefusedError

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Servers
@@ -25,8 +26,7 @@ def configured_server(servers: Servers) -> str:
     return parse_remote(api).origin.replace("://api.", "://", 1)
 
 
-@dataclass(frozen=True)
-class GitHubAccess:
+class GitHubAccess(Struct, frozen=True):
     remote: Remote
     repository: Repository
     servers: Servers

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.gate.checks import HARMLESS, PENDING, SUCCESS, Check, CommitChecks

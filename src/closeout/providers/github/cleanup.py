@@ -5,6 +5,8 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any, TypeVar
 
+from msgspec.structs import asdict
+
 from closeout.domain.cleanup.facts import (
     Candidate,
     FreshRead,
@@ -112,7 +114,7 @@ class GitHubCleanup:
         return found.successor() if found else None
 
     def write(self, pull: ListedPull, writes: Writes) -> WriteReply | None:
-        steps = [step for step, wanted in vars(writes).items() if wanted]
+        steps = [step for step, wanted in asdict(writes).items() if wanted]
         values = {
             "id": self._node_ids[pull.id],
             "label": writes.label and self._label_id(writes.label),

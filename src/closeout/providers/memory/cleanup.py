@@ -1,8 +1,9 @@
 """The cleanup's protocol, answered from a World."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.facts import (
     Candidate,

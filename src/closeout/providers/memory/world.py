@@ -1,9 +1,10 @@
 """All that the provider holds, and what people can do to it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
+
+from msgspec import Struct, field
 
 from closeout.domain.cleanup.facts import Account, Event, EventKind
 from closeout.domain.clock import Clock
@@ -44,15 +45,13 @@ def account(name: str) -> Account:
     return Account(name, is_bot=name.endswith("[bot]"), is_ours=name == VIEWER)
 
 
-@dataclass
-class Comment:
+class Comment(Struct):
     body: str
     author: str
     at: datetime
 
 
-@dataclass
-class Item:
+class Item(Struct):
     number: int
     title: str
     body: str
@@ -61,9 +60,8 @@ class Item:
     fields: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass
-class Pull:
-    world: "World" = field(repr=False)
+class Pull(Struct):
+    world: "World"
     number: int
     head: str
     base: str
@@ -162,16 +160,14 @@ class Pull:
         return [name for name in self.labels if name.casefold() != label.casefold()]
 
 
-@dataclass
-class Fault:
+class Fault(Struct):
     error: CloseoutError
     call: Call | None = None
     """The call that fails. None stands for every call."""
     times: int | None = None
 
 
-@dataclass
-class World:
+class World(Struct):
     provider: ProviderName
     url: str
     refs: Refs
@@ -190,10 +186,9 @@ class World:
     faults: list[Fault] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
 
-    def open_pull(self, head: str, base: str, **details: object) -> Pull:
+    def open_pull(self, head: str, base: str, **details: Any) -> Pull:
         number = len(self.pulls) + len(self.issues) + 1
-        pull = self.pulls[number] = Pull(self, number, head, base, self.clock.now())
-        vars(pull).update(details)
+        pull = self.pulls[number] = Pull(self, number, head, base, self.clock.now(), **details)
         _ = pull.tips
         if pull.fork:
             self.refs.set_ref(f"refs/heads/{head}", None)

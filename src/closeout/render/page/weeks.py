@@ -1,9 +1,10 @@
 """Lays out the chart of changes by week."""
 
 from collections import Counter
-from dataclasses import dataclass
 from datetime import date, timedelta
 from math import ceil
+
+from msgspec import Struct
 
 from closeout.domain.report.trend import Fate, by_week
 from closeout.domain.result.data.report import ChangeRow
@@ -12,16 +13,14 @@ MOST_WEEKS = 52
 _MOST_LABELS = 5
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     """One group's counts for each week."""
 
     name: str
     counts: dict[date, Counter[Fate]]
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     """The panels share their weeks and their scale."""
 
     panels: list[Panel]

@@ -4,9 +4,10 @@ This is the one place where the policy's `[inspect]` table is applied.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from closeout.domain.gate.diff import Diff, UnreadDiffError
 from closeout.domain.gate.findings import Annotation, Defect, Finding, Kind, Unread

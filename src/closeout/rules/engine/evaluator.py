@@ -1,8 +1,10 @@
 """Puts rules to a snapshot, and grades what they find by the policy."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.diff import Diff
@@ -14,8 +16,7 @@ from closeout.rules.engine.rule import Rule
 from closeout.rules.engine.snapshot import Fact, NotApplicable, Snapshot, Unreadable
 
 
-@dataclass(frozen=True)
-class Grader:
+class Grader(Struct, frozen=True):
     """The policy, as it applies to one job on one piece of work."""
 
     policy: Policy

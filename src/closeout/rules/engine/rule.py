@@ -1,8 +1,9 @@
 """What a rule declares about itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from closeout.domain.gate.findings import Finding
 from closeout.domain.gate.policy import Job, Level
@@ -11,8 +12,7 @@ from closeout.rules.engine.snapshot import Fact, Snapshot
 RERUN = "run the gate again (re-run this job, or push a commit)"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
+class Rule(Struct, frozen=True, kw_only=True):
     id: str
     """Its name in the policy, in reports and in the docs."""
     summary: str

@@ -1,31 +1,30 @@
 """The facts that the rules judge, as they were at one moment."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar, cast
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from closeout.domain.result.errors import BlockedError
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Fact(Generic[T]):
+class Fact(Struct, Generic[T], frozen=True):
     """Names one thing that a rule can ask for, and gives its type."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class NotApplicable:
+class NotApplicable(Struct, frozen=True):
     """Stands in for a fact that does not exist here, as a review does not on plain git."""
 
     reason: str
 
 
-@dataclass(frozen=True)
-class Unreadable:
+class Unreadable(Struct, frozen=True):
     """Stands in for a fact that exists, but could not be read."""
 
     error: BlockedError
@@ -35,14 +34,13 @@ Readers = Mapping[Fact[Any], Callable[[], object]]
 """For each fact, a function that gives it or NotApplicable, or raises BlockedError."""
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     """Each fact in it is a value, NotApplicable or Unreadable."""
 
     entries: Mapping[Fact[Any], object]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "entries", MappingProxyType(dict(self.entries)))
+        force_setattr(self, "entries", MappingProxyType(dict(self.entries)))
 
     def __getitem__(self, fact: Fact[T]) -> T:
         """The value of a fact that the rule needs."""

@@ -1,7 +1,8 @@
 """All that a reason may look at."""
 
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.actions import Kept
 from closeout.domain.cleanup.activity import Activity
@@ -10,8 +11,7 @@ from closeout.domain.cleanup.proof import Proof
 from closeout.domain.cleanup.settings import CleanupSettings
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """A pull request that is in scope, and that no guard holds open."""
 
     pull: ListedPull

@@ -1,6 +1,6 @@
 """Marks a pull request for a `mark-when` reason, closes it if that lasts, and else unmarks it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import EARLY, LIFTED

@@ -1,6 +1,6 @@
 """Closes a pull request that another replaces. If that is only likely, a mark comes first."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision
 from closeout.domain.cleanup.activity import LIFTED, REPLACED, STALE

@@ -1,8 +1,9 @@
 """What a `mark-when` reason declares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from closeout.domain.cleanup.facts import ListedPull
 from closeout.domain.cleanup.outlook import Outlook
@@ -12,8 +13,7 @@ PATIENCE = timedelta(days=7)
 """How long a fault that a push could mend has to last."""
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     """Why a reason holds, in a sentence and as evidence."""
 
     text: str
@@ -21,8 +21,7 @@ class Cause:
     successor: ListedPull | None = None
 
 
-@dataclass(frozen=True)
-class EarlyReason:
+class EarlyReason(Struct, frozen=True):
     name: str
     needs: Sign
     holds: Callable[[Outlook, datetime], Cause | None]
