@@ -11,25 +11,28 @@ from closeout.domain.gate.description import Description
 from closeout.domain.limits import MARKDOWN_NESTING
 from closeout.domain.rfc.claims import implemented_in
 from closeout.domain.rfc.names import is_markdown
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.statements import claims_in
 from closeout.domain.text.words import with_plain_spaces
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_BOX = re.compile(r"\[([ xX])\]\s")
-_LISTS_CHANGES = re.compile(r"(?i)\b(changes|changed|modified|edited|touched)\b|^\W*files\W*$")
-_LISTS_OTHERS = re.compile(
+_BOX = lazy_pattern(r"\[([ xX])\]\s")
+_LISTS_CHANGES = lazy_pattern(r"(?i)\b(changes|changed|modified|edited|touched)\b|^\W*files\W*$")
+_LISTS_OTHERS = lazy_pattern(
     r"\b(no|not|un\w+ed|related|future|next|todo|follow.?ups?|out of scope)\b", re.IGNORECASE
 )
-_IS_NOT_ABOUT_THE_CHANGE = re.compile(
+_IS_NOT_ABOUT_THE_CHANGE = lazy_pattern(
     r"(?i)\b(?:checklist|how to|steps|reproduc\w+|usage|examples?|instructions|migrat\w+|before"
     r"|background|context|problem|alternatives?|test plan|manual\w*|verif\w+)\b"
 )
-_QUOTES_OTHERS = re.compile(r"(?i)\brelease notes\b|\bchangelog\W*$|\boriginal (?:prompt|issue)\b")
+_QUOTES_OTHERS = lazy_pattern(
+    r"(?i)\brelease notes\b|\bchangelog\W*$|\boriginal (?:prompt|issue)\b"
+)
 # The subjects that GitHub's editor gives a commit, and those that take back an earlier one.
-_PASSING_STEP = re.compile(r"(?:Update|Create) \S+$|(?:\w+(?:\(\S*\))?: )?(?i:remove|delete) ")
-_DETAILS = re.compile(r"(?i)<(/?)details\b|<summary>(.{0,300}?)</summary>")
+_PASSING_STEP = lazy_pattern(r"(?:Update|Create) \S+$|(?:\w+(?:\(\S*\))?: )?(?i:remove|delete) ")
+_DETAILS = lazy_pattern(r"(?i)<(/?)details\b|<summary>(.{0,300}?)</summary>")
 _LONGEST_LEAD = 500
 
 

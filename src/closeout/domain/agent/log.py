@@ -8,18 +8,19 @@ from typing import Any
 from msgspec import Struct
 
 from closeout.domain.text.json_text import value_at
+from closeout.domain.text.lazy_pattern import lazy_pattern
 
 # Colours and cursor moves; window titles; the choice of a character set, and other short codes.
-_TERMINAL_CODE = re.compile(
+_TERMINAL_CODE = lazy_pattern(
     r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-Z\\^-~])"
 )
 _OPENING = r'(?:\[\s*+)?\{\s*+(?:"|\Z)'
 # What is indented, or has words before it, is part of something else: a log's quotation, say.
 # The exception is a message that was printed with no line end after its full stop.
-_AT_LINE_START = re.compile(rf"(?:^|(?<=\.)){_OPENING}", re.MULTILINE)
-_NEXT = re.compile(_OPENING)
-_BLANKS = re.compile(r"[ \t]*+")
-_FENCE_AFTER = re.compile(r"\s*+(?:```|~~~)")
+_AT_LINE_START = lazy_pattern(rf"(?:^|(?<=\.)){_OPENING}", re.MULTILINE)
+_NEXT = lazy_pattern(_OPENING)
+_BLANKS = lazy_pattern(r"[ \t]*+")
+_FENCE_AFTER = lazy_pattern(r"\s*+(?:```|~~~)")
 # Past this many, reading ends on a broken value, as it does in a transcript that was cut off.
 _MOST_BROKEN = 10_000
 

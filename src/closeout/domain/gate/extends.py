@@ -1,7 +1,6 @@
 """Where an extended policy is, and how a policy's own keys are laid over it."""
 
 import posixpath
-import re
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -9,11 +8,12 @@ from msgspec.structs import replace
 
 from closeout.domain.model import Table
 from closeout.domain.result.errors import BlockedError
+from closeout.domain.text.lazy_pattern import lazy_pattern
 
 T = TypeVar("T", bound=Table)
 
 _NAME = r"[^/\\:@.\s][^/\\:@]*|\.\w[^/\\:@]*"
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy_pattern(
     rf"(?P<repository>(?:{_NAME})/(?:{_NAME})):(?P<path>[^:@]+)(?:@(?P<ref>\w[^\s:~^?*\[\\{{]*))?"
 )
 

@@ -2,12 +2,14 @@
 
 import re
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
 _REFERENCE = (
     r"(?:(?:rfc|adr)[ _-]?#?[0-9]{1,9}\b(?![\w./-]*\.(?:md|markdown|mdx)\b)"
     r"|[^\s,;()]{1,300}?\.(?:md|markdown|mdx)\b)"
 )
 _HEDGES = "not|never|partly|partially|will|would|should|could|can|may|to|yet"
-_CLAIM = re.compile(
+_CLAIM = lazy_pattern(
     rf"(?P<hedge>(?:\b(?:{_HEDGES})|n['\u2019]t) (?:\w+ly )?)?"
     r"(?:\bimplement(?:s|ed)?|^implement(?:ing|ation of)):? (?:the )?"
     rf"(?P<names>{_REFERENCE}(?:(?:,? and|,) {_REFERENCE})*+)"

@@ -5,15 +5,16 @@ import re
 from collections.abc import Collection, Iterable
 
 from closeout.domain.result.errors import CloseoutError
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import listing
 
 BRANCH_PREFIX = "implement/"
 
-_SUFFIX = re.compile(r"(\.plan)?\.(md|markdown|mdx)$", re.IGNORECASE)
+_SUFFIX = lazy_pattern(r"(\.plan)?\.(md|markdown|mdx)$", re.IGNORECASE)
 _NAMED_BY_FOLDER = ("readme", "index", "spec", "tasks", "design", "proposal", "rfc")
 _NUMBER = r"(?:[a-z]{1,5}[ _-]?)?#?([0-9]{1,9})"
 # Some folders keep a letter for the status in the name, and rename the file as it moves.
-_STATUS_LETTER = re.compile(r"(?<=^\d{4})-[DAIS](?=-)")
+_STATUS_LETTER = lazy_pattern(r"(?<=^\d{4})-[DAIS](?=-)")
 
 
 def is_markdown(path: str) -> bool:

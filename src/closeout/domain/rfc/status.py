@@ -3,6 +3,7 @@
 import re
 
 from closeout.domain.model import Word
+from closeout.domain.text.lazy_pattern import lazy_pattern
 
 
 class Stage(Word):
@@ -32,20 +33,20 @@ _SPELLINGS = {
 }
 _ANY = "|".join(f"(?P<{stage.name}>{words})" for stage, words in _SPELLINGS.items())
 # "Superseded by 7" and "Draft (v2)" are statuses. "Final comment period" is not.
-_PHRASE = re.compile(
+_PHRASE = lazy_pattern(
     rf"(?:~~[^~]*~~|[^\w~{{<]|_)*+(?:{_ANY})"
     r"(?=_*(?:$|[^\w\s?-]|\s+(?:\W|v?\d|(?:by|with|in|on|at|as|via|since|for)\b"
     r"|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*+\.? \d)))",
     re.IGNORECASE,
 )
 # An unfilled template lists its choices, and a history lists what the status has been.
-_MORE = re.compile(
+_MORE = lazy_pattern(
     rf"[\s*_`\]]*+(?:[|/\u2192]|-+>|(?:,|\bor\b)(?=[\s*_`]*+(?:{_ANY}|rejected|deprecated)"
     r"[\s*_`]*+(?:$|[,\]})]|or\b)))[\s*_`]*+[a-z]",
     re.IGNORECASE,
 )
 # A note that takes the status back leaves it in doubt.
-_RETRACTED = re.compile(
+_RETRACTED = lazy_pattern(
     r"[\s*_`,;(]*+(?:in part|part(?:ial(?:ly)?|ly)|not yet|draft\)"
     r"|(?:now |then |later )?(?:super[sc]eded|replaced|rejected|withdrawn|reverted))(?!\w)",
     re.IGNORECASE,

@@ -10,6 +10,8 @@ from functools import cache
 
 from msgspec import Struct
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
 Span = tuple[int, int]
 
 
@@ -69,23 +71,23 @@ _SIEVES = {
 }
 
 # A token does not start inside a word, but it may follow an escape such as `\n` or `%3A`.
-_WORD_START = re.compile(
+_WORD_START = lazy_pattern(
     rb"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2})"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     rb"(?i:example|sample|dummy|placeholder|redacted|xxxxxx|abcdefg|1234567)"
     rb"|0{8}|fake|FAKE|your|YOUR|test|TEST"
 )
 _FEWEST_CHARACTERS = 4
 # A signed URL names its AWS key without the secret half. Firebase and Maps keys are made to ship.
 _IN_SIGNED_URL = (b"Credential=", b"AWSAccessKeyId=")
-_SHIPPED_KEY = re.compile(rb"(?i)firebase|mobilesdk_app_id|GOOGLE_APP_ID|authDomain|maps\.google")
+_SHIPPED_KEY = lazy_pattern(rb"(?i)firebase|mobilesdk_app_id|GOOGLE_APP_ID|authDomain|maps\.google")
 _NEARBY = 1000
 
-_KEY_WORD = re.compile(
+_KEY_WORD = lazy_pattern(
     rb"\\{1,4}[nrt]|&#\w{2,3};|((?:[A-Za-z0-9+/=]|\\{1,4}(?:/|u00(?:2[BbFf]|3[Dd])))++)"
 )
-_ESCAPED = re.compile(rb"\\+(?:u00(..))?")
+_ESCAPED = lazy_pattern(rb"\\+(?:u00(..))?")
 _SHORTEST_LINE, _SHORTEST_KEY, _LONGEST_KEY = 48, 60, 64 * 1024
 _LONGEST_GAP = 300
 """Room between two lines of a key for its headers, indentation and a language's quoting."""

@@ -2,6 +2,8 @@
 
 import re
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
 _LANGUAGES = {
     "python": "py",
     "javascript": "js jsx mjs cjs",
@@ -13,38 +15,38 @@ _LANGUAGES = {
     "csharp": "cs",
 }
 _LANGUAGE_OF = {suffix: name for name, all_ in _LANGUAGES.items() for suffix in all_.split()}
-_OTHER_CODE = re.compile(
+_OTHER_CODE = lazy_pattern(
     r"c|h|cc|cpp|cxx|hh|hpp|m|mm|kts?|scala|groovy|gradle|swift|rb|php|pl|pm|lua|dart|exs?|erl|hs"
     r"|ml|fsx?|vb|clj|r|jl|zig|nim|sol|sh|bash|zsh|ps1|psm1|bat|sql|vue|svelte|astro|razor|cshtml"
     r"|pyi|pyx|cu"
 )
-_SETTINGS = re.compile(
+_SETTINGS = lazy_pattern(
     r"json[c5]?|ya?ml|toml|ini|cfg|conf|xml|html?|s?css|less|tf|hcl|bicep|proto|graphql|cmake|mk"
     r"|props|targets|\w\wproj|sln|properties|mod|env|gitignore|dockerfile|makefile|gemfile"
 )
-_PROSE = re.compile(r"mdx?|markdown|rst|txt|adoc")
-_BINARY = re.compile(
+_PROSE = lazy_pattern(r"mdx?|markdown|rst|txt|adoc")
+_BINARY = lazy_pattern(
     r"png|jpe?g|gif|webp|avif|ico|icns|bmp|tiff?|psd|pdf|docx?|xlsx?|pptx?|mp[34]|mov|webm|wav|ogg"
     r"|flac|woff2?|[ot]tf|eot|zip|gz|tgz|bz2|xz|zst|7z|tar|jar|whl|nupkg|exe|dll|so|dylib|a|o|class"
     r"|pyc|wasm|bin|db|sqlite3?|parquet|onnx|pt|npy|npz|pkl|safetensors"
 )
-_FOR_TESTS = re.compile(
+_FOR_TESTS = lazy_pattern(
     r"(?i:(?:^|[/._-])(?:tests?|testing|e2e|mocks?|fakes?|conftest|test_?(?:utils?|helpers?|kit))"
     r"[/._-])|[._]spec\.|\.cy\.|^(?:[^/]+/){0,2}spec/|[a-z0-9](?:Tests?|Specs)[/.]|[a-z]IT\.java$"
 )
-_FIXTURE = re.compile(
+_FIXTURE = lazy_pattern(
     r"(?i)(?:^|/)_*(?:(?:test[_-]?)?fixtures?|test[_-]?data|snapshots?|golden|corpus)_*/"
     r"|/tests?/resources/|\.(?:snap|patch|diff|golden|rej)$"
 )
-_SAMPLE = re.compile(
+_SAMPLE = lazy_pattern(
     r"(?i)(?:^|[/._-])(?:examples?|samples?|templates?|docs?|docs_src|snippets?|exercises?"
     r"|tutorials?|stubs|bench(?:es|marks?)?|stories)[/.]"
 )
-_PARKED = re.compile(
+_PARKED = lazy_pattern(
     r"(?i)(?:^|/)(?:\.(?!github/)\w+|_*(?:disabled|skip(?:ped)?|archived?|quarantined?|broken)(?:[_-]tests?)?)/"
     r"|\.(?:disabled|skip(?:ped)?|bak|old|off|ignored?|broken)\.\w+$"
 )
-_GENERATED = re.compile(
+_GENERATED = lazy_pattern(
     r"(?:^|/)(?:node_modules|vendor|third_party|dist|_*generated_*|site-packages|\.yarn)/"
     r"|(?:[.-]min\.(?:js|css)|_pb2(?:_grpc)?\.py|\.pb(?:\.gw)?\.go|\.(?:g|[Dd]esigner)\.cs"
     r"|[._]gen(?:erated)?\.\w+)$"

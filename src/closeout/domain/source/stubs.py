@@ -6,28 +6,31 @@ from collections.abc import Iterator
 from closeout.domain.gate.findings import Defect
 from closeout.domain.source import paths
 from closeout.domain.source.model import Body, Function, Reading, Revision
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import shorten
 
-_UNFINISHED = re.compile(
+_UNFINISHED = lazy_pattern(
     r"\b(?:TODO|FIXME|XXX)\b|(?i:(?:#|//)\s*todo\b|\btodo[:!]|not[ _]yet[ _]implemented"
     r"|implemented yet|(?:to|will) be implemented|implement (?:me|this|later)"
     r"|(?:placeholder|stub) (?:implementation|for now)|(?:#|//)\s*(?:placeholder|stub)\W*$"
     r"|(?:code|logic|implementation) (?:goes )?here|in a real implementation)",
     re.MULTILINE,
 )
-_NOT_IMPLEMENTED = re.compile(r"(?i)not[ _]?implemented|unimplemented")
-_ON_PURPOSE = re.compile(
+_NOT_IMPLEMENTED = lazy_pattern(r"(?i)not[ _]?implemented|unimplemented")
+_ON_PURPOSE = lazy_pattern(
     r"(?i)support(?:s|ed)?\b|sub-?class|overrid|abstract|must |should |cannot|can't|instead"
     r"|deprecated|on purpose|intentional|by design|never|not (?:available|applicable|needed|used)"
     r"|read-?only|implemented (?:by|in|for|on)\b"
 )
-_MEANT = re.compile(
+_MEANT = lazy_pattern(
     r"(?i)supported|n[o']t support|sub-?class|overrid|abstract|deprecated|on purpose|intentional"
     r"|by design|never|not (?:available|applicable|needed|used|required)|unused|no-?op|nothing"
     r"|compatib|\bhook"
 )
-_HOOK = re.compile(r"^_|^on_|hook|callback|ignore|nothing|^(?:set_?up|tear_?down|(?:up|down)grade)")
-_DOUBLE = re.compile(r"(?i:mock|fake|stub|dummy|no_?op|unimplemented|unsupported)|Null[A-Z]")
+_HOOK = lazy_pattern(
+    r"^_|^on_|hook|callback|ignore|nothing|^(?:set_?up|tear_?down|(?:up|down)grade)"
+)
+_DOUBLE = lazy_pattern(r"(?i:mock|fake|stub|dummy|no_?op|unimplemented|unsupported)|Null[A-Z]")
 
 
 def find_stubs(reading: Reading) -> Iterator[Defect]:

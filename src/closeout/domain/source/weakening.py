@@ -11,11 +11,14 @@ from closeout.domain.source.model import Check, Relation, Revision, Source
 from closeout.domain.source.pairing import Placed
 from closeout.domain.source.strength import NOTHING, is_looser, is_mild, is_vague, topic, without
 from closeout.domain.source.words import terms_in
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import count
 
-_SOUNDS_LIKE_CHECK = re.compile(r"(?i)_?(?:assert|check|verify|expect|ensure|must|require|should)")
-_EXPECTS_WARNING = re.compile(r"(?:pytest\.)?warns\(")
-_NOTES_A_THROW = re.compile(r"(?i)\w*(?:thrown|threw|caught|raised)")
+_SOUNDS_LIKE_CHECK = lazy_pattern(
+    r"(?i)_?(?:assert|check|verify|expect|ensure|must|require|should)"
+)
+_EXPECTS_WARNING = lazy_pattern(r"(?:pytest\.)?warns\(")
+_NOTES_A_THROW = lazy_pattern(r"(?i)\w*(?:thrown|threw|caught|raised)")
 _MOST_CHANGED = 100
 """A test that lost or gained more assertions than this was rewritten, and is not compared."""
 

@@ -1,13 +1,14 @@
 """The words and lines of code, for comparing texts without parsing them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
-_WORD = re.compile(r"\w+")
-_STRING = re.compile(r"""["']([^"'\n]{3,60})["']""")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![\[!])|--\s|<!--|\{/\*")
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
+_WORD = lazy_pattern(r"\w+")
+_STRING = lazy_pattern(r"""["']([^"'\n]{3,60})["']""")
+_PART = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_COMMENT = lazy_pattern(r"//|/\*|\*(?: |/|$)|#(?![\[!])|--\s|<!--|\{/\*")
 _COMMON = """
     and any are args assert async await bool boolean break can case catch class const context
     continue ctx def default does else err error errorf exception expect expected false fatalf fmt

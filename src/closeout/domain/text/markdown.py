@@ -2,12 +2,14 @@
 
 import re
 
-CONTROL = re.compile(
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
+CONTROL = lazy_pattern(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 )
-_SPAN = re.compile(r"(`[^`\n]+`|https?://[\w./:%#?=&+~-]*[\w/])")
+_SPAN = lazy_pattern(r"(`[^`\n]+`|https?://[\w./:%#?=&+~-]*[\w/])")
 # @name and Azure's @<id>; #12 and GH-12; Azure's !12 for a pull request.
-_REFERENCE = re.compile(r"@|#(?=\w)|(?i:GH-)(?=\d)|!(?=\d)")
+_REFERENCE = lazy_pattern(r"@|#(?=\w)|(?i:GH-)(?=\d)|!(?=\d)")
 _INVISIBLE = "&#8203;"
 
 

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
 # A dotted word with no slash is a file only with one of these endings: `os.path` is not one.
 _ENDINGS = (
     "bat c cc cfg cjs conf cpp cs csproj css csv dart ex exs go gradle h hpp html ini ipynb java "
     "js json jsx kt lock lua md mdx mjs mod php pl png properties proto ps1 py pyi rb rs rst "
     "scala scss sh sql svelte svg swift tf toml ts tsx txt vue xml yaml yml"
 )
-_FILE = re.compile(
+_FILE = lazy_pattern(
     rf"[\w.@+/-]*/[\w.@+-]*\.[A-Za-z]\w*|[\w.@+/-]+/|[\w.@+-]+\.(?:{_ENDINGS.replace(' ', '|')})"
     r"|(?:[\w.@+/-]*/)?(?:Dockerfile|Makefile|LICENSE|\.(?:git|docker)ignore)"
 )
-_PRODUCT = re.compile(r"(?i:node|next|nuxt|vue|react|three|express|chart|d3)\.js")
+_PRODUCT = lazy_pattern(r"(?i:node|next|nuxt|vue|react|three|express|chart|d3)\.js")
 _LONGEST_PATH = 300
 
-_IDENTIFIER = re.compile(
+_IDENTIFIER = lazy_pattern(
     r"`([A-Za-z_][\w.]*)(?:\(\))?`|\b([A-Za-z_]\w*)\(\)|\b(\w*[A-Za-z0-9]_\w+|[A-Za-z]*[a-z][A-Z]\w*)\b"
 )
 

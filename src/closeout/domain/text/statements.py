@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from closeout.domain.gate.description import Claims
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.mentions import paths_in
 from closeout.domain.text.words import shorten
 
@@ -25,17 +26,17 @@ _EDITS = (
     r"|rewr(?:ites|ote|itten|ite)|touch(?:es|ed)|updat(?:es|ed|e)"
 )
 _VERB = f"(?:{_ADDS}|{_REMOVES}|{_MOVES}|{_FIXES}|{_EDITS})"
-_OPENING = re.compile(
+_OPENING = lazy_pattern(
     r"[^\w\0]*(?:\w+(?:\([^)]{0,40}\))?!?: )?"
     r"(?:(?:i|we|this(?: pr| pull request| change| commit| patch)?|have|has|also|and|then)"
     rf"(?:['\u2019]ve)? )*(?P<verb>{_VERB}) (?P<rest>.*)"
 )
-_NEXT_CLAUSE = re.compile(rf"(?:,? and|,) (?=(?:also )?{_VERB} )")
-_SUBORDINATE = re.compile(
+_NEXT_CLAUSE = lazy_pattern(rf"(?:,? and|,) (?=(?:also )?{_VERB} )")
+_SUBORDINATE = lazy_pattern(
     r"\b(?:that|which|when(?:ever)?|where|if|unless|so|because|since|while|after|before|until"
     r"|instead|rather|like|as|per|via|by|using|based|e\.g|i\.e|see|now|can|to (?!\0|the \0))\b"
 )
-_UNSURE = re.compile(
+_UNSURE = lazy_pattern(
     r"\b(?:not|no|never|nothing|unchanged|will|would|should|could|might|may|must|todo|later"
     r"|follow-?up|previous(?:ly)?|already|upstream|separate(?:ly)?|locally|temporar\w+|manually"
     r"|if (?:applicable|necessary|needed|appropriate|any|relevant|required))\b|n['\u2019]t\b|\?"
@@ -44,41 +45,41 @@ _ARTICLE = r"(?:(?:the|a|an|new|both|unused|obsolete|missing|existing|old|files?
 _FILES = rf"{_ARTICLE}\0(?:(?:,|,? and| &) {_ARTICLE}\0)*(?: files?)?"
 # A path before another noun only describes that noun, as in "Fix setup.cfg parsing".
 _END = r"(?=$|[.,:;!]| ?[(\u2013\u2014-]| (?:and|for|with|to|so|that|which|by|accordingly)\b)"
-_OBJECT = re.compile(_FILES + _END)
-_PLACE = re.compile(rf"[^\0,:;(]{{1,60}}? (?:in|to|from) {_FILES}{_END}")
-_AS_CONTENT = re.compile(r" (?:to|from|in|into|as)\b")
-_DESTINATION = re.compile(rf"{_FILES} (?:to|into|->|\u2192) {_ARTICLE}\0")
-_PASSIVE = re.compile(
+_OBJECT = lazy_pattern(_FILES + _END)
+_PLACE = lazy_pattern(rf"[^\0,:;(]{{1,60}}? (?:in|to|from) {_FILES}{_END}")
+_AS_CONTENT = lazy_pattern(r" (?:to|from|in|into|as)\b")
+_DESTINATION = lazy_pattern(rf"{_FILES} (?:to|into|->|\u2192) {_ARTICLE}\0")
+_PASSIVE = lazy_pattern(
     rf"[^\w\0]*{_FILES} (?:was|were|has been|have been) (?:also )?(?:updated|modified|edited"
     r"|changed)"
     r"(?=$|[.,]| (?:to|with)\b)"
 )
-_ENTRY = re.compile(r"[^\w\0]*\0(?:, \0)*(?=$|:| ?[(\u2013\u2014]| -+ )")
-_ABOUT_THE_PROGRAM = re.compile(
+_ENTRY = lazy_pattern(r"[^\w\0]*\0(?:, \0)*(?=$|:| ?[(\u2013\u2014]| -+ )")
+_ABOUT_THE_PROGRAM = lazy_pattern(
     r"\b(?:support|pars\w+|load\w*|read\w*|writ\w+|generat\w+|detect\w*|handl\w+|output|option|flag"
     r"|command|ability|way|paths?|references?|links?|defined|found|used|missing|errors?"
     r"|warnings?)\b"
 )
 
-_TESTS = re.compile(
+_TESTS = lazy_pattern(
     r"(?:(?:a|an|the|some|new|more|missing|\d+|two|three|several|comprehensive|additional|focused"
     r"|corresponding|unit|regression|integration|e2e|end-to-end|and) )*"
     r"(?:tests?(?: cases?| coverage)?)"
     r"(?=$|[.,:;!]| ?\(| (?:for|that|which|to (?:cover|verify|ensure|check)|covering"
     r"|verifying|in|and)\b)"
 )
-_TESTS_ADDED = re.compile(
+_TESTS_ADDED = lazy_pattern(
     r"[^\w\0]*(?:(?:new|unit|regression|integration) )*tests? (?:(?:was|were|ha(?:s"
     r"|ve) been) )?added\b"
 )
-_OF_DOCS = re.compile(
+_OF_DOCS = lazy_pattern(
     r"(?i)\b(?:\w*docs?|document\w*|docstrings?|comments?|typos?|spelling|misspel\w+|grammar"
     r"|wording"
     r"|readme|links?|urls?|examples?|changelog|format\w*|lint\w*|style|whitespace|licen[cs]e"
     r"|copyright"
     r"|headers?|descriptions?|annotations?|nits?)\b"
 )
-_OF_NO_BEHAVIOUR = re.compile(
+_OF_NO_BEHAVIOUR = lazy_pattern(
     r"(?:(?:issue|bug) )?(?:[\w./-]*#\d|https?:|\w+-\d|\0)|.*\b(?:plans?|notes?|todos?"
     r"|summary|spec)\b"
 )

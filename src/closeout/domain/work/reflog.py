@@ -1,19 +1,20 @@
 """Reads from a worktree's reflog which commits were made there, on which branch, and since when."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
-_CHECKOUT = re.compile(r"checkout: moving from (\S+) to ")
-_MAKES_COMMIT = re.compile(
+from closeout.domain.text.lazy_pattern import lazy_pattern
+
+_CHECKOUT = lazy_pattern(r"checkout: moving from (\S+) to ")
+_MAKES_COMMIT = lazy_pattern(
     r"(commit( \(\w+\))?|revert|am|cherry-pick|(rebase|pull)[^:]*"
     r"\((pick|reword|edit|squash|fixup|continue|merge)\)): (?!fast-forward$)"
     r"|(merge|pull).*: Merge made by"
 )
-_STARTS_REBASE = re.compile(r"(rebase|pull)[^:]*\(start\): ")
-_ENDS_REBASE = re.compile(r"(rebase|pull)[^:]*\(finish\): ")
+_STARTS_REBASE = lazy_pattern(r"(rebase|pull)[^:]*\(start\): ")
+_ENDS_REBASE = lazy_pattern(r"(rebase|pull)[^:]*\(finish\): ")
 _CREATED_FOR = "branch: Created by closeout, for the work on "
 
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 
 from closeout.domain.source.model import Marker
 from closeout.domain.source.paths import is_code, is_for_tests, is_prose, suffix_of
+from closeout.domain.text.lazy_pattern import lazy_pattern
 
-_CONFLICT = re.compile(rb"^(?:(?:<{7}|>{7}|\|{7})(?: [^\n]*)?|={7})$", re.MULTILINE)
+_CONFLICT = lazy_pattern(rb"^(?:(?:<{7}|>{7}|\|{7})(?: [^\n]*)?|={7})$", re.MULTILINE)
 # Coding tools describe an edit with markers that look like git's.
-_EDIT_FORMAT = re.compile(rb"SEARCH|REPLACE|ORIGINAL|UPDATED|[<>|]{7}.*[<>|]{3}")
-_COMMENT = re.compile(
+_EDIT_FORMAT = lazy_pattern(rb"SEARCH|REPLACE|ORIGINAL|UPDATED|[<>|]{7}.*[<>|]{3}")
+_COMMENT = lazy_pattern(
     rb"^[ \t]*+(?:(?:(?:\.\.\.|pass)[ \t]*+)?(?://+|#+)|\{?/\*+|<!--|--|;+|(?=\.\.\.))"
     rb"[ \t]*+([^\n]{5,140})$",
     re.MULTILINE,
@@ -25,7 +26,7 @@ _SAME = (
     r"(?:unchanged|unmodified|(?:remains?|stays?|is|are) (?:the same|as is)|as before|as above"
     r"|omitted|goes here|truncated)"
 )
-_ELISION = re.compile(
+_ELISION = lazy_pattern(
     rf"{_DOTS} ?[(\[]?(?:the |all |keep |your )*{_REST}\b"
     rf"|{_DOTS}.*\b{_SAME}"
     rf"|[(\[]?(?:the |all |keep |your )*{_REST}\b(?: [\w'`.()]+){{0,6}} ?"
@@ -36,11 +37,11 @@ _ELISION = re.compile(
     r"|.*\b(?:omitted|truncated|removed) for brevity|same as before\W*$",
     re.IGNORECASE,
 )
-_HINT = re.compile(
+_HINT = lazy_pattern(
     rb"(?i)rest|remain|existing|previous|original|other|same|else|unchanged|unmodified|omitted"
     rb"|truncated|brevity|here|as (?:is|before|above)"
 )
-_OPENS_QUOTE = re.compile(
+_OPENS_QUOTE = lazy_pattern(
     rb"^ {0,3}(```|~~~|----$)|(\"\"\")|<(pre)\b|\s<<[<~-]?['\"]?([A-Z]+)['\"]?(?:\s|$)"
 )
 _MOST_MARKERS = 200
