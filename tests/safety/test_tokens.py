@@ -2,13 +2,17 @@
 
 import pytest
 
+from closeout.domain.forge.pipeline import Servers
+from closeout.domain.secrets.credentials import secrets_in
 from closeout.domain.secrets.masking import basic_credentials, redact
+from closeout.domain.secrets.shapes import sightings
 from closeout.domain.text.words import shorten
 from fakes.artifacts import FakeArtifacts
 from fakes.server import Reply
 from support.actions import Step
 from support.pipelines import Build
 from support.running import finalization
+from support.secrets import github_token
 
 PUBLISH = ("finalize", "--commit", "--publish")
 BLOCKED = ("BLOCKED_MANUAL_PROVIDER", 3)
@@ -122,3 +126,13 @@ def test_work_that_holds_the_token_is_not_pushed(closeout, origin, gh, where):
 def test_token_that_was_cut_short_is_masked(kept):
     token = "0123456789abcdefghijABCDEFGHIJ!?()[]{}<>"
     assert redact(f"({shorten(f'Bad: {token} and more', kept + 8)})", [token]) == "(Bad: ***...)"
+
+
+def test_records_that_hold_a_token_do_not_print_it():
+    token = github_token()
+    servers = Servers(
+        github_token=token, azure_job_token=token, azure_personal_token=token, secrets=(token,)
+    )
+    (secret,), (shape,) = secrets_in(token.encode(), []), sightings(token.encode())
+    assert secret.value == shape.value == token.encode()
+    assert token not in repr([servers, secret, shape])

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from types import SimpleNamespace
 
+from msgspec import field
+
 from closeout.domain.gate.remarks import Remark
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import BlockedError
@@ -65,23 +67,23 @@ class _Refs(BareRepository):
         self.branches = bare.BareRepository(path).branches
 
 
+class _LoggedWorld(World, dict=True):
+    requests: list = field(default_factory=list)
+
+    def called(self, call):
+        self.requests.append(SimpleNamespace(is_write=call not in (Call.READ, Call.READ_CHECKS)))
+        super().called(call)
+
+
 class MemoryForge:
     clone_url, viewer, git_requests = URL, VIEWER, []
 
     def __init__(self, origin, clock):
         self._results = {}
-        self.world = World(ProviderName.GITHUB, URL, _Refs(origin.path), clock)
+        self.world = _LoggedWorld(ProviderName.GITHUB, URL, _Refs(origin.path), clock)
         self.world.checks = lambda commit: self._results.get(commit, {})
         self.pulls, self.issues = _Live(self.world.pulls, _Pull), _Live(self.world.issues, _Issue)
-        self.requests, self.git_requests = [], []
-        called = self.world.called
-
-        def logged(call):
-            is_write = call not in (Call.READ, Call.READ_CHECKS)
-            self.requests.append(SimpleNamespace(is_write=is_write))
-            called(call)
-
-        self.world.called = logged
+        self.requests, self.git_requests = self.world.requests, []
 
     def open_pull(self, head, base="main", author="contributor", **details):
         return _Pull(self.world.open_pull(head, base, author=author, **details))

@@ -34,3 +34,10 @@ def test_a_fingerprint_keeps_its_stored_form_in_any_letter_case():
 
 def test_a_name_that_is_not_valid_text_is_no_crash():
     assert (str(Marker("\udcff")), fingerprint("\udcff")) == (str(Marker("?")), fingerprint("?"))
+
+
+def test_markers_differ_by_whose_they_are_and_not_by_what_was_pushed():
+    first, later = Marker("nightly", "deps", head="a1"), Marker("nightly", "deps", head="b2")
+    assert (first == later, first != later, len({first, later})) == (True, False, 1)
+    for other in (Marker("weekly", "deps"), Marker("nightly"), Marker("nightly", "deps", "gate")):
+        assert (first == other, first != other) == (False, True)

@@ -34,6 +34,9 @@ class Marker(Struct, frozen=True, eq=False):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Marker) and self._identity == other._identity
 
+    def __ne__(self, other: object) -> bool:  # Struct's own does not follow `__eq__`.
+        return not self == other
+
     def __hash__(self) -> int:
         return hash(self._identity)
 
