@@ -31,6 +31,8 @@ class Checkout:
         self.root = root
         self._environ = environ
         self._walks: dict[object, list[str]] = {}
+        self._logs: dict[tuple[str, bytes], list[Entry]] = {}
+        """The entries of each ref's log, for as long as its file stays the same."""
         self._seen: set[str] = set()
         """The commits that git has found here. None goes away during a run."""
         self.git = Git(root, environ, own_dir)
@@ -148,9 +150,17 @@ class Checkout:
 
     def reflog(self, ref: str) -> list[Entry]:
         """A ref's log, oldest first. It is empty where there is none."""
-        if ref.startswith("refs/") and not self._may_have_log(ref):
+        if ref == "HEAD":
+            return list(self._log_of_head)
+        if not ref.startswith("refs/") or (self.git_dir / "reftable").exists():
+            return self._log(ref)
+        file = self.git_dir / "logs" / ref
+        if not file.is_file():
             return []
-        return list(self._log_of_head) if ref == "HEAD" else self._log(ref)
+        key = (ref, file.read_bytes())
+        if key not in self._logs:
+            self._logs[key] = self._log(ref)
+        return list(self._logs[key])
 
     @cached_property
     def _log_of_head(self) -> list[Entry]:
@@ -160,10 +170,6 @@ class Checkout:
         log = self.git.attempt("log", "-g", "-z", "--date=unix", "--format=%H %gd %gs", ref, "--")
         rows = (re.match(r"(\w+) \S*@\{(\d+)\} (.*)", row) for row in log.text.split("\0"))
         return [Entry(m[1], _time(m[2]), m[3]) for m in rows if m][::-1]
-
-    def _may_have_log(self, ref: str) -> bool:
-        """Whether a ref may have a log. A plain no saves starting git."""
-        return (self.git_dir / "logs" / ref).exists() or (self.git_dir / "reftable").exists()
 
     def contains(self, descendant: str, ancestor: str) -> bool:
         if descendant == ancestor:
@@ -181,7 +187,9 @@ class Checkout:
         """Those of the commits that none of `of` has, in the order given."""
         if all(sha in of for sha in commits):
             return []
-        beyond = set(self._walk(commits, of))
+        if not any(of):
+            return list(commits)
+        beyond = set(self._walk(commits, of, "--topo-order"))
         return [sha for sha in commits if sha in beyond]
 
     def apart(self, one: str, other: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from closeout.domain.result.errors import BlockedError
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import shorten
 from closeout.git.checkout import Checkout
 from closeout.git.history import History
@@ -10,7 +11,7 @@ from closeout.git.lfs.outgoing import outgoing_pointers
 from closeout.git.lfs.upload import upload
 from closeout.git.runner import Output, folder_of, listed_branches
 
-_DENIED = re.compile(
+_DENIED = lazy_pattern(
     r"error: 40[13]|denied|authentication failed|could not read username|not found"
     r"|authorization error|TF401027",
     re.IGNORECASE,

@@ -4,7 +4,6 @@ from closeout.cli.flags import Flag, switch
 from closeout.cli.registry import COMMANDS, Command, Flags
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.operations.context.context import Context
-from closeout.operations.schema import MODELS
 
 
 @Command(
@@ -64,6 +63,12 @@ def _commands_by_schema_name() -> dict[str, Command]:
     return {name.replace(" ", "-"): command for name, command in COMMANDS.items()}
 
 
+def _schema_names() -> tuple[str, ...]:
+    from closeout.operations.schema import MODELS
+
+    return (*MODELS, *_commands_by_schema_name())
+
+
 @Command(
     "schema",
     Operation.SCHEMA,
@@ -80,7 +85,7 @@ def _commands_by_schema_name() -> dict[str, Command]:
             "NAME",
             kind="argument",
             required=True,
-            choices=lambda: (*MODELS, *_commands_by_schema_name()),
+            choices=_schema_names,
         ),
         switch("strict", "Print a contract as Codex and Claude take it for structured output."),
     ],

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from closeout.domain.agent.log import PrintedJson, printed_in, without_terminal_codes
 from closeout.domain.text.json_text import JsonError, parse
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import shorten
 
 Event = dict[str, Any]
@@ -25,7 +26,7 @@ _READ_TYPES = _EVENT_TYPES | {"error"}
 _FRAMES = {"system", "init", "result", "assistant", *_CODEX}
 _GEMINI_KEYS = {"session_id", "response", "stats", "error", "warnings"}
 _ANSWER_KEYS = {"schema_version", "verdict"}
-_WRAPPER_START = re.compile(
+_WRAPPER_START = lazy_pattern(
     r'\[?\s*+\{\s*+"(?:session_id"|type"\s*:\s*"(?:'
     + "|".join(map(re.escape, sorted(_FRAMES | _CLAUDE)))
     + ')")'

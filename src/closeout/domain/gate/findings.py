@@ -114,7 +114,7 @@ class Graded(Struct, frozen=True):
 def judged_data(rules: Sequence[Graded]) -> JudgedData:
     """The rules' results as an envelope lists them."""
     unread = {each.path: each.reason for graded in rules for each in graded.finding.unread}
-    return JudgedData(
+    return JudgedData.model_construct(
         rules=[graded.row() for graded in rules],
         annotations=[mark for graded in rules for mark in graded.marks()] or None,
         findings=[

@@ -182,3 +182,7 @@ class Policy(Table):
     prove: ProvePolicy = ProvePolicy.model_construct()
     rfc: RfcPolicy = RfcPolicy.model_construct()
     cleanup: CleanupSettings = CleanupSettings.model_construct()
+
+
+DEFAULT_POLICY = Policy.model_construct()
+"""The policy of a repository with no file. It skips validation, which is slow to set up."""

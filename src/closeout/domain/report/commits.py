@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.domain.text.words import logins_in
 
-_GITHUB_MERGE = re.compile(r"Merge pull request #(\d+) from [^/\s]+/?(\S*)")
-_AZURE_MERGE = re.compile(r"Merged PR (\d+): (.*)")
-_GIT_MERGE = re.compile(r"Merge (?:branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')")
-_BOT = re.compile(r"(?i)[\[ _-]bot\]?$|^(?:dependabot|github[ -]actions?)$| Build Service \(")
-_TRAILER = re.compile(r"^[A-Za-z]+(?:-[A-Za-z]+)+: .*", re.MULTILINE)
-_SQUASH = re.compile(r"\(#(\d+)\)$")
+_GITHUB_MERGE = lazy_pattern(r"Merge pull request #(\d+) from [^/\s]+/?(\S*)")
+_AZURE_MERGE = lazy_pattern(r"Merged PR (\d+): (.*)")
+_GIT_MERGE = lazy_pattern(r"Merge (?:branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')")
+_BOT = lazy_pattern(r"(?i)[\[ _-]bot\]?$|^(?:dependabot|github[ -]actions?)$| Build Service \(")
+_TRAILER = lazy_pattern(r"^[A-Za-z]+(?:-[A-Za-z]+)+: .*", re.MULTILINE)
+_SQUASH = lazy_pattern(r"\(#(\d+)\)$")
 
 
 class Logged(Struct, frozen=True):

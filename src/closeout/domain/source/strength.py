@@ -1,17 +1,17 @@
 """Decides whether one assertion lets through all that another does, and more."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from closeout.domain.source.model import Check, Relation
+from closeout.domain.text.lazy_pattern import lazy_pattern
 
 LENGTH = "length of "
 NOTHING = "null"
 """How a check spells a length, and the null of any language."""
 
 _EMPTY = (NOTHING, "false", "0", '""', "[]", "{}", "()", "None")
-_WILDCARD = re.compile(r"expect\.(?:any\w*\(\w*|string\w+\()|(?:mock\.)?\bANY\b")
+_WILDCARD = lazy_pattern(r"expect\.(?:any\w*\(\w*|string\w+\()|(?:mock\.)?\bANY\b")
 _ANY_ERROR = ("Exception", "BaseException", "Throwable", "Exception.class", "Throwable.class")
 
 

@@ -44,11 +44,13 @@ class _Patterns:
             if pattern.endswith("/") == folders
         ]
         self._of_any_name = [entry for _, _, name, entry in self._rows if name == "*"]
-        names = (fnmatch.translate(name) for _, _, name, _ in self._rows if name != "*")
-        self._named = re.compile("|".join(names))
+        names = {name for _, _, name, _ in self._rows if name != "*"}
+        globs = [name for name in names if re.search(r"[*?[]", name)]
+        self._exact = names.difference(globs)
+        self._globs = re.compile("|".join(map(fnmatch.translate, globs)))
 
     def matching(self, parent: str, name: str) -> Iterator[Entry]:
-        if not self._named.match(name):
+        if name not in self._exact and not self._globs.match(name):
             yield from self._of_any_name
             return
         for above, slash, pattern, entry in self._rows:

@@ -1,17 +1,17 @@
 """Git LFS in a checkout: its filter, its pointers, and the stored content that they stand for."""
 
 import hashlib
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.git import config_overrides
 from closeout.git.runner import Git
 
 LARGEST_POINTER = 1023
-_POINTER = re.compile(
+_POINTER = lazy_pattern(
     rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-\d-\S+ \S+\r?\n)*"
     rb"oid sha256:([0-9a-f]{64})\r?\nsize (\d+)"
 )

@@ -6,7 +6,7 @@ from functools import partial, reduce
 from msgspec import Struct
 
 from closeout.domain.gate.extends import PolicyAddress, UnreadPolicyError, laid_over
-from closeout.domain.gate.policy import Policy
+from closeout.domain.gate.policy import DEFAULT_POLICY, Policy
 from closeout.domain.limits import DEEPEST_EXTENDS
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.operations.context.context import Context
@@ -32,7 +32,7 @@ class Extended(Struct, frozen=True):
 def load_policy(raw: bytes | None, name: str, warn: Warn) -> Policy:
     """The policy in a file's bytes. With no file it is the default one, and no rule is loaded."""
     if raw is None:
-        return Policy()
+        return DEFAULT_POLICY
     from closeout.rules.engine import policy_file
 
     return policy_file.load_policy(raw, name, warn)

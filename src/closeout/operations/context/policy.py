@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.extends import PolicyAddress
-from closeout.domain.gate.policy import POLICY_FILE, Policy
+from closeout.domain.gate.policy import DEFAULT_POLICY, POLICY_FILE, Policy
 from closeout.domain.limits import LARGEST_POLICY
 from closeout.git.history import Base
 from closeout.operations.context.context import Context
@@ -55,7 +55,7 @@ def _under_base(
     inside = context.repo.path_of(named) if named else None
     if inside and on_base is None and committed:
         context.warn(f"{named} is not on {base} yet, so the default policy applies.")
-        return workspace_of(context, Policy())
+        return workspace_of(context, DEFAULT_POLICY)
     if named and (on_base is None or inside is None):
         found = extend(context, read_policy(context, named), _shown(named), read)
         return _under(context, found, [named])
@@ -112,7 +112,7 @@ class Policies:
 def local_policy(context: Context) -> Policy:
     """The file as it lies on disk, for commands that judge no change."""
     name = local_policy_file(context)
-    return read_extended(context.with_partial_policy(), name).policy if name else Policy()
+    return read_extended(context.with_partial_policy(), name).policy if name else DEFAULT_POLICY
 
 
 def local_policy_file(context: Context) -> str | None:

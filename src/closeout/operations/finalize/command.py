@@ -7,7 +7,7 @@ from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.forge.publishing import PublishOptions
-from closeout.domain.gate.policy import Policy
+from closeout.domain.gate.policy import DEFAULT_POLICY
 from closeout.domain.result.data.finalize import FinalizeData
 from closeout.domain.result.envelope import ProviderName, Result
 from closeout.domain.result.errors import CloseoutError
@@ -28,8 +28,7 @@ from closeout.operations.finalize.settling import settled
 from closeout.operations.finalize.shortfalls import caveats_of, warnings_about
 from closeout.operations.gate.conclusion import conclude
 from closeout.operations.gate.stamping import Origin
-from closeout.operations.publish.branching import Naming
-from closeout.operations.publish.delivery import checked_branch
+from closeout.operations.publish.branching import Naming, checked_branch
 from closeout.operations.publish.proposal import Delivery
 from closeout.operations.publish.text_options import TextOptions
 from closeout.rules import finalizer
@@ -58,7 +57,7 @@ class FinalizeRequest(Struct, frozen=True):
 
 def finalize(context: Context, request: FinalizeRequest) -> Result[FinalizeData]:
     _ = context.repo.checkout
-    workspace, work, state = workspace_of(context, Policy()), None, None
+    workspace, work, state = workspace_of(context, DEFAULT_POLICY), None, None
     try:
         checked = read_finalizer(context, request.finalizer)
         body, how = request.text_options.text(context), _handling(context, request)

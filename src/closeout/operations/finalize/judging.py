@@ -21,8 +21,8 @@ from closeout.operations.gate.check_results import CheckReader
 from closeout.operations.gate.judging import after_checks, judge
 from closeout.operations.gate.waiver import with_waiver
 from closeout.operations.inspect.of_run import diff_of_run
-from closeout.operations.publish.delivery import Delivered, manual_steps
-from closeout.operations.publish.proposal import Delivery, rfc_of
+from closeout.operations.publish.delivered import Delivered
+from closeout.operations.publish.proposal import Delivery, manual_steps, rfc_of
 from closeout.rules import change_request
 from closeout.rules.engine import facts
 from closeout.rules.engine.evaluator import Grader

@@ -6,7 +6,7 @@ from closeout.operations.evidence.run import find_own, pipeline_of
 from closeout.operations.finalize.collect import Handling, Work
 from closeout.operations.gate.change_request import read_facts, with_trial_merge
 from closeout.operations.publish import branching
-from closeout.operations.publish.delivery import Delivered, deliver
+from closeout.operations.publish.delivered import Delivered
 from closeout.operations.publish.proposal import Delivery
 from closeout.operations.publish.sameness import carries
 from closeout.rules.engine.facts import Found
@@ -17,6 +17,8 @@ def publish_work(work: Work, delivery: Delivery | None, how: Handling) -> Delive
     workspace = work.run.workspace
     if not (delivery and how.publish) or _from_fork(work, delivery, how):
         return None
+    from closeout.operations.publish.delivery import deliver
+
     unmerged = workspace.changes.net(work.run.base.sha, delivery.tip)
     return deliver(workspace, delivery) if unmerged else None
 

@@ -7,7 +7,7 @@ from closeout.domain.result.choosing_state import GradedRun, decide
 from closeout.operations.context.context import Context
 from closeout.operations.finalize.judging import Judged
 from closeout.operations.publish.caveats import withdraw_caveats
-from closeout.operations.publish.delivery import finish
+from closeout.operations.publish.delivered import finish
 from closeout.operations.publish.proposal import Delivery
 from closeout.operations.publish.settings import error_of
 from closeout.rules import change_request

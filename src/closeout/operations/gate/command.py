@@ -11,7 +11,7 @@ from closeout.domain.agent.validation import Validation
 from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.findings import Finding, broken, from_error
-from closeout.domain.gate.policy import ChecksPolicy, Policy
+from closeout.domain.gate.policy import DEFAULT_POLICY, ChecksPolicy
 from closeout.domain.result.choosing_state import GradedRun
 from closeout.domain.result.data.gate import GateData
 from closeout.domain.result.envelope import ExitCode, ProviderName, Result
@@ -111,7 +111,9 @@ def _judge_or_explain(
 
 def _unjudged(agent: readers.Table, error: BlockedError | RefusedError) -> GradedRun:
     table = readers.of_missing_pull_request(error) | agent
-    return GradedRun(judge(table, Grader(Policy(), "gate")).rules, obstacles=[from_error(error)])
+    return GradedRun(
+        judge(table, Grader(DEFAULT_POLICY, "gate")).rules, obstacles=[from_error(error)]
+    )
 
 
 def _judge(

@@ -32,4 +32,5 @@ def conclude(
     judged = judged_data(graded_run.rules)
     run = stamp(context, origin or Origin(), graded_run.pull.summary if graded_run.pull else None)
     stamped = result.data.model_copy(update={"run": run})
-    return result.holding(GateData(**dict(stamped), **dict(judged), change_request=found))
+    data = GateData.model_construct(**dict(stamped), **dict(judged), change_request=found)
+    return result.holding(data)

@@ -7,6 +7,7 @@ from itertools import count
 from msgspec import Struct
 
 from closeout.domain.forge.marker import Marker, branch_stem
+from closeout.domain.result.errors import CloseoutError
 from closeout.domain.work.evidence import Evidence, Source
 from closeout.git.history import Base
 from closeout.operations.context.context import Context
@@ -135,3 +136,10 @@ def _at_remote(context: Context, base: Base, branch: str, tip: str) -> str:
         return twins[0]
     found = followed(context, base, tip) if pipeline_of(context).change_request_id else None
     return found.branch if found and not found.from_fork else branch
+
+
+def checked_branch(context: Context, branch: str | None) -> str | None:
+    name = branch and branch.removeprefix("refs/heads/")
+    if name is not None and not context.repo.checkout.is_branch_name(name):
+        raise CloseoutError(f"`{branch}` is not a valid branch name.", "Correct --branch.")
+    return name

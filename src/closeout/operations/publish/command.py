@@ -13,16 +13,10 @@ from closeout.operations.context.policy import under_policy_of
 from closeout.operations.evidence.records import note_end, read_record
 from closeout.operations.evidence.run import branch_of, find_base
 from closeout.operations.evidence.scoping import scoped_to_run, survey_of
-from closeout.operations.publish.branching import Naming, choose_branch
-from closeout.operations.publish.delivery import (
-    Delivered,
-    checked_branch,
-    deliver,
-    finish,
-    manual_steps,
-    require_publishable,
-)
-from closeout.operations.publish.proposal import Delivery
+from closeout.operations.publish.branching import Naming, checked_branch, choose_branch
+from closeout.operations.publish.delivered import Delivered, finish
+from closeout.operations.publish.delivery import deliver, require_publishable
+from closeout.operations.publish.proposal import Delivery, manual_steps
 from closeout.operations.publish.settings import error_of
 from closeout.operations.publish.status import describe
 from closeout.operations.publish.text_options import TextOptions

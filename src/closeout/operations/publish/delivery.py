@@ -1,12 +1,11 @@
 """The one place that pushes a branch and opens its pull request. Running it again does no harm."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from closeout.domain.forge.marker import Marker, brief, fingerprint, read_marker
 from closeout.domain.forge.publishing import PullDetails
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestState, Proposal
-from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError
+from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.result.next_step import suggest
 from closeout.operations.context.context import Context
 from closeout.operations.context.workspace import Workspace
@@ -14,40 +13,14 @@ from closeout.operations.evidence.git_sources import sibling_branches
 from closeout.operations.evidence.run import Run, candidates, pipeline_of
 from closeout.operations.publish import updating
 from closeout.operations.publish.caveats import comment_caveats
+from closeout.operations.publish.delivered import Delivered
 from closeout.operations.publish.proposal import Delivery, proposal_of, rfc_of
 from closeout.operations.publish.pushing import Move, Pusher, push_advice
 from closeout.operations.publish.sameness import Sameness
-from closeout.operations.publish.settings import Missing, attach, settle_auto_merge
+from closeout.operations.publish.settings import attach
 from closeout.operations.publish.target import Target, Targets
 
 _READ_BACK_PAUSES = (1, 2, 4)
-
-
-class Delivered(Struct, frozen=True):
-    """A pull request that holds the work, as the provider confirms it."""
-
-    ref: ChangeRequest
-    created: bool = False
-    missing: tuple[Missing, ...] = ()
-    is_taken_over: bool = False
-    """Whether --update found someone else's commits in it."""
-
-
-def checked_branch(context: Context, branch: str | None) -> str | None:
-    name = branch and branch.removeprefix("refs/heads/")
-    if name is not None and not context.repo.checkout.is_branch_name(name):
-        raise CloseoutError(f"`{branch}` is not a valid branch name.", "Correct --branch.")
-    return name
-
-
-def manual_steps(context: Context, delivery: Delivery) -> str:
-    if given := delivery.options.given:
-        context.warn(f"The manual provider has no API, so do by hand: {', '.join(given)}.")
-    if not delivery.base.is_branch:
-        return context.repo.manual.review(delivery.branch, delivery.base.name)
-    create = delivery.branch not in context.repo.checkout.local_branches()
-    title = proposal_of(context, delivery, "").title
-    return context.repo.manual.publish(delivery.branch, delivery.base.name, title, create=create)
 
 
 def deliver(workspace: Workspace, delivery: Delivery) -> Delivered:
@@ -92,19 +65,6 @@ def deliver(workspace: Workspace, delivery: Delivery) -> Delivered:
     _say_where(workspace, delivery, ref, created=not existing)
     missing = tuple(attach(workspace, ref, options)) if ref.is_open else ()
     return Delivered(ref, not existing, missing, options.update and not target.is_replaceable)
-
-
-def finish(
-    context: Context, delivery: Delivery, delivered: Delivered, *, is_success: bool
-) -> list[Missing]:
-    """Settles auto-merge, once the run's outcome is known. Returns all that is still missing."""
-    ref, missing, options = delivered.ref, list(delivered.missing), delivery.options
-    is_success = is_success and not missing
-    if options.auto_merge and is_success and (delivered.is_taken_over or delivery.draft):
-        why = "--draft was given" if delivery.draft else f"someone else has a commit in #{ref.id}"
-        context.warn(f"Auto-merge is not turned on, as {why}.")
-        return []
-    return missing + settle_auto_merge(context, ref, options, is_success=is_success)
 
 
 def _marker(

@@ -92,3 +92,13 @@ def proposal_of(context: Context, delivery: Delivery, closing: str) -> Proposal:
 def caveats_in(context: Context, delivery: Delivery) -> list[str]:
     """The delivery's caveats, with anything like a secret masked."""
     return [redact(caveat, context.secrets) for caveat in delivery.caveats]
+
+
+def manual_steps(context: Context, delivery: Delivery) -> str:
+    if given := delivery.options.given:
+        context.warn(f"The manual provider has no API, so do by hand: {', '.join(given)}.")
+    if not delivery.base.is_branch:
+        return context.repo.manual.review(delivery.branch, delivery.base.name)
+    create = delivery.branch not in context.repo.checkout.local_branches()
+    title = proposal_of(context, delivery, "").title
+    return context.repo.manual.publish(delivery.branch, delivery.base.name, title, create=create)

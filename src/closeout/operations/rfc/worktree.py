@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from closeout.domain.gate.policy import Policy
+from closeout.domain.gate.policy import DEFAULT_POLICY
 from closeout.domain.result.data.rfc import RfcData
 from closeout.domain.result.envelope import Result
 from closeout.domain.result.errors import CloseoutError, RefusedError
@@ -79,7 +79,7 @@ def _warn_about_other_work(found: RfcFile) -> None:
     context = found.context
     with suppress(CloseoutError):
         base = context.repo.history.base(None)
-        changes = workspace_of(context, Policy()).changes
+        changes = workspace_of(context, DEFAULT_POLICY).changes
         ahead = changes.net(base.sha, context.repo.checkout.head() or base.sha)
         if others := [path for path in ahead.paths if path not in found.paths]:
             context.warn(

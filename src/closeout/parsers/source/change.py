@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -15,13 +14,14 @@ from closeout.domain.gate.findings import Unread
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.source import paths
 from closeout.domain.source.model import Reading, Revision, Source
+from closeout.domain.text.lazy_pattern import lazy_pattern
 from closeout.parsers.source.markers import find_markers
 from closeout.parsers.text import decode
 
 if TYPE_CHECKING:
     from closeout.parsers.source.syntax import File
 
-_GENERATED = re.compile(
+_GENERATED = lazy_pattern(
     rb"(?im)^\W*(?:code generated .*do not edit|@generated|<auto-?generated"
     rb"|(?:this (?:file|code) (?:is|was) )?(?:auto-?|automatically )?"
     rb"generated (?:by|from|code|file))"
