@@ -5,14 +5,19 @@ import os
 import re
 import socket
 import tempfile
+from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from closeout.cli.main import main
+from closeout.cli.main import Environment, main
+from closeout.providers.memory.adapter import MemoryProvider
 from fakes.azure import FakeAzure
 from fakes.github import FakeGitHub
 from support.copies import Copy
+from support.memory import URL, MemoryForge
+from support.providers import repeats
 from support.repos import AGENT, Origin
 from support.running import FakeClock, Ran
 
@@ -26,6 +31,7 @@ _AMBIENT = re.compile(
     r"(GIT|GITHUB|GH|INPUT|ACTIONS|RUNNER|SYSTEM|BUILD|AZURE|TF|AGENT|ENDPOINT)_|(https?|all)_proxy",
     re.IGNORECASE,
 )
+_SEPARATE = {"delivery", "sweep", "live", "extra"}
 _MEMORY = "/dev/shm"
 
 
@@ -35,6 +41,20 @@ def pytest_configure(config):
     # The delivery tests write gigabytes.
     if "TMPDIR" not in os.environ and config.option.markexpr != "delivery" and _has_room(_MEMORY):
         os.environ["TMPDIR"] = tempfile.tempdir = _MEMORY
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config, items):
+    """Leaves the extra tests out, unless `-m extra` or a path asks for them."""
+    for item in repeats([item for item in items if not _marks_of(item) & _SEPARATE]):
+        item.add_marker("extra")
+    yield
+    if config.args_source is config.ArgsSource.TESTPATHS and "extra" not in config.option.markexpr:
+        items[:] = [item for item in items if "extra" not in _marks_of(item)]
+
+
+def _marks_of(item):
+    return {mark.name for mark in item.iter_markers()}
 
 
 def _has_room(folder):
@@ -137,6 +157,21 @@ def az(origin, clock, monkeypatch, request):
     """Parametrize it indirectly to pass options to the fake."""
     fake = FakeAzure(origin.path, now=clock.now, **getattr(request, "param", {}))
     yield from _serve(fake, origin, monkeypatch, f"bearer {fake.token}")
+
+
+@pytest.fixture
+def memory(origin, clock, monkeypatch, tmp_path):
+    config = tmp_path / "gitconfig"
+    usual = Path(os.environ["GIT_CONFIG_GLOBAL"]).read_text()
+    config.write_text(f'{usual}[url "{origin.path.as_uri()}"]\ninsteadOf = {URL}\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://github.invalid")
+    monkeypatch.setenv("GITHUB_API_URL", "https://github.invalid/api/v3")
+    monkeypatch.setenv("GITHUB_TOKEN", "token-of-a-simulation")
+    origin.url, forge = URL, MemoryForge(origin, clock)
+    stand_in = MemoryProvider(forge.world)
+    monkeypatch.setattr("closeout.cli.main.Environment", partial(Environment, stand_in=stand_in))
+    return forge
 
 
 @pytest.fixture(params=["gh", "az"])

@@ -5,12 +5,12 @@ import tomllib
 
 import pytest
 
+from support.providers import OVER_HTTP
 from support.repos import Origin
 from support.statuses import posted
 
 STRICT = 'ignore-paths = ["notes/"]\n[[overrides]]\nagents = true\nrules.tasks = "fail"\n'
 WORK, NOTES = {"app.py": "2\n"}, {"notes/plan.md": "Think.\n"}
-OVER_HTTP = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
 
 
 def extends(address):

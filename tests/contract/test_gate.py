@@ -2,9 +2,10 @@
 
 import pytest
 
+from support.providers import OVER_HTTP
+
 WORK = {"app.py": "def run():\n    return 2\n"}
 SUCCESS, FAILED, HOLLOW = ("FOLLOWUP_CREATED", 0), ("FAILED", 3), ("HOLLOW_SUCCESS", 3)
-OVER_HTTP = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pytest
 from closeout.domain.forge.marker import fingerprint
 from support.cleanup import PERSON
 from support.nightly import FAILED, SUCCESS, Nightly, reviewers_of
+from support.providers import OVER_HTTP
 from support.repos import AGENT
 
 UPDATE = ("--update",)
 AUTO = ("--update", "--auto-merge", "squash")
-servers = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
 one_provider = pytest.mark.parametrize(
     "forge",
     ["memory", *(pytest.param(name, marks=pytest.mark.sweep) for name in ("gh", "az"))],
@@ -22,7 +22,7 @@ def night(closeout, origin, forge):
     return Nightly(closeout, origin, forge)
 
 
-@servers
+@OVER_HTTP
 def test_same_change_is_one_pull_request_and_stays_declined_as_the_base_moves(night, origin):
     assert night("1\n").state == SUCCESS
     origin.push_as_colleague("main", {"lib.py": "LIMIT = 2\n"})
@@ -36,7 +36,7 @@ def test_same_change_is_one_pull_request_and_stays_declined_as_the_base_moves(ni
     assert (night.open, origin.branches, bool(refused["patch"])) == ([], ["main"], True)
 
 
-@servers
+@OVER_HTTP
 def test_update_replaces_the_work_and_auto_merge_follows_the_outcome(night, origin):
     people = ("--label", "data", "--reviewer", PERSON, "--branch", "bot/data")
     assert night("1\n", *AUTO, *people, "--title", "Monday").state == SUCCESS
@@ -161,7 +161,7 @@ class TestOtherForms:
         assert night("1\n", *AUTO, "--body", "- [ ] Check it").state == FAILED
         assert not night.open[0].auto_merge
 
-    @servers
+    @OVER_HTTP
     def test_push_that_comes_between_the_look_and_ours_is_kept(self, night, origin, forge):
         night("1\n", *UPDATE)
         branch, theirs = night.open[0].head, []

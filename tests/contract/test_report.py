@@ -10,11 +10,11 @@ import pytest
 from fakes.artifacts import FakeArtifacts
 from support.actions import Step, pull_request_event
 from support.pipelines import Build, commands_in
+from support.providers import OVER_HTTP
 from support.repos import AGENT, COLLEAGUE, hours_ago
 
 STUB = "def run():\n    raise NotImplementedError  # TODO: implement\n"
 TRAILER = "Work\n\nCo-authored-by: Codex <noreply@openai.com>"
-both = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_every_outcome(closeout, origin, forge, propose):
     ]
 
 
-@both
+@OVER_HTTP
 def test_window_and_hours_to_merge(closeout, origin, forge, propose):
     for hours in (90, 30, 10):
         pull = propose(f"codex/{hours}", {f"{hours}.txt": "A\n"}, at=hours_ago(hours))
@@ -125,7 +125,7 @@ def test_lost_head_is_unread_and_no_token_suggests_offline(closeout, origin, for
     assert offline["changes"][0]["url"] == f"{forge.html_url}/commit/{repo.head}"
 
 
-@both
+@OVER_HTTP
 def test_shards_add_up_and_a_blocked_repository_stops_no_other(
     closeout, origin, forge, propose, tmp_path
 ):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.providers import OVER_HTTP
 from support.running import finalization
 from support.statuses import posted
 
@@ -82,7 +83,7 @@ def test_broken_policy_takes_a_success_back(gate, forge, pull, origin):
     assert posted(forge, pull) == ["success", "failure"]
 
 
-@pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
+@OVER_HTTP
 @pytest.mark.parametrize(("first", "then"), [("success", "failure"), (None, "success")])
 def test_run_that_posts_over_a_newer_one_corrects_itself(gate, forge, pull, clock, first, then):
     job = forge.check(pull.head_sha, "tests", first)

@@ -1,10 +1,9 @@
 """The simulation's provider, with the handles that the contract suite pulls on a fake server."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from types import SimpleNamespace
-
-from msgspec import field
 
 from closeout.domain.gate.remarks import Remark
 from closeout.domain.result.envelope import ProviderName
@@ -18,20 +17,41 @@ URL = "https://github.invalid/acme/widgets"
 
 
 class _Handle:
+    __slots__ = ("inner",)  # A scene that sets what the provider would never read then fails.
+
     def __init__(self, inner):
         self.inner = inner
 
     def __getattr__(self, name):
         return getattr(self.inner, name)
 
+    def __eq__(self, other):
+        return isinstance(other, _Handle) and self.inner is other.inner
+
+    def __hash__(self):
+        return self.number
+
 
 class _Pull(_Handle):
+    # A scene may set these. This provider never says whether one merges, or who pushed to it.
+    __slots__ = ("mergeable", "pusher")
+
     @property
     def head_sha(self):
         return self.tips[1]
 
+    @property
+    def state(self):
+        return "MERGED" if self.merged_at else "CLOSED" if self.closed else "OPEN"
+
+    @property
+    def url(self):
+        return self.ref.url
+
     def review(self, by, state):
-        (self.approvals if state == "APPROVED" else self.objections).append(by)
+        """A person's newest review replaces their earlier ones."""
+        for kind, names in (("APPROVED", self.approvals), ("CHANGES_REQUESTED", self.objections)):
+            names[:] = [name for name in names if name != by] + [by] * (kind == state)
 
     def thread(self, path, resolved=False, line=1, says=("Please look at this.",)):
         self.threads.extend([] if resolved else [Remark(says[0], "reviewer", path, line)])
@@ -41,6 +61,8 @@ class _Pull(_Handle):
 
 
 class _Issue(_Handle):
+    __slots__ = ()
+
     def close(self):
         self.inner.is_open = False
 
@@ -60,30 +82,44 @@ class _Live(Mapping):
 
 
 class _Refs(BareRepository):
-    """The provider lists the branches whenever it looks at a pull request. This spares it git."""
+    """The provider reads refs and commits whenever it looks at a pull request. This spares git."""
 
     def __init__(self, path):
         super().__init__(path, os.environ)
-        self.branches = bare.BareRepository(path).branches
+        self.bare = bare.BareRepository(path)
+        self.branches, self.authors = self.bare.branches, cache(self.authors)
+
+    def set_ref(self, ref, commit):
+        self.bare.set_refs({ref: commit})
 
 
 class _LoggedWorld(World, dict=True):
-    requests: list = field(default_factory=list)
+    on_call: Callable = None
 
     def called(self, call):
-        self.requests.append(SimpleNamespace(is_write=call not in (Call.READ, Call.READ_CHECKS)))
+        self.on_call(SimpleNamespace(is_write=call not in (Call.READ, Call.READ_CHECKS)))
         super().called(call)
 
 
 class MemoryForge:
-    clone_url, viewer, git_requests = URL, VIEWER, []
+    clone_url, viewer, bot = URL, VIEWER, "preview[bot]"
 
     def __init__(self, origin, clock):
         self._results = {}
         self.world = _LoggedWorld(ProviderName.GITHUB, URL, _Refs(origin.path), clock)
         self.world.checks = lambda commit: self._results.get(commit, {})
         self.pulls, self.issues = _Live(self.world.pulls, _Pull), _Live(self.world.issues, _Issue)
-        self.requests, self.git_requests = self.world.requests, []
+        self.requests, self.git_requests, self.before_request = [], [], None
+        self.git, self.world.on_call = self.world.refs.bare, self._log
+
+    def _log(self, request):
+        self.requests.append(request)
+        if self.before_request:
+            self.before_request(request)
+
+    def sync(self):
+        """Bring refs/pull up to date with the branches."""
+        return [pull.tips for pull in self.world.pulls.values()]
 
     def open_pull(self, head, base="main", author="contributor", **details):
         return _Pull(self.world.open_pull(head, base, author=author, **details))

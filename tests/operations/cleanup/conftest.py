@@ -3,6 +3,12 @@ import pytest
 from support.cleanup import Yard
 
 
+@pytest.fixture(params=["memory", "gh", "az"])
+def forge(request):
+    """The provider in memory, on which a decision costs least, and both adapters."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def yard(closeout, origin, forge, clock, tmp_path):
     """Each provider in turn."""

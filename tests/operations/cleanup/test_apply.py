@@ -6,6 +6,7 @@ import pytest
 import requests
 
 from support.cleanup import PERSON, actions, snapshot, why_kept
+from support.providers import OVER_HTTP
 
 
 @pytest.fixture
@@ -92,6 +93,7 @@ def test_the_cap_says_what_is_left_over(yard, dead):
     assert states(dead) == ["CLOSED", "OPEN"]
 
 
+@OVER_HTTP
 def test_closing_does_not_shift_the_pages(yard):
     head = yard.push("first", {})
     pulls = []
@@ -116,6 +118,7 @@ def test_branches_go_only_on_request_and_never_from_under_another(yard, dead):
     assert ran["actions"][0]["head_sha"] in dead[0].comments[0].body
 
 
+@OVER_HTTP
 def test_rate_limit_in_mid_run_lists_what_was_done_and_what_remains(yard, dead):
     def throttled(request):
         return dead[0].state == "CLOSED" and not request.is_write
@@ -172,6 +175,7 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("fate", ["killed", pytest.param("reply lost", marks=pytest.mark.sweep)])
+@OVER_HTTP
 def test_apply_survives_a_fault_at_each_request_in_turn(yard, monkeypatch, fate):
     yard.flags += ["--delete-branch", "--inactivity-only"]
     closing, returning = yard.open("closing"), yard.open("returning")

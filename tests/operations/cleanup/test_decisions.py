@@ -6,6 +6,7 @@ import pytest
 
 from closeout.domain.forge.marker import Marker
 from support.cleanup import PERSON, actions, why_kept
+from support.providers import OVER_HTTP
 from support.repos import COLLEAGUE
 
 CHANGE = {"lib.py": "LIMIT = 2\n"}
@@ -94,6 +95,7 @@ def test_git_proofs(yard):
     assert (actions(yard.night()), live.state) == ({edited.number: "ClosedAsSuperseded"}, "OPEN")
 
 
+@OVER_HTTP
 def test_revert_between_the_survey_and_the_write_keeps_it(yard):
     pull = yard.open("landed", CHANGE)
     first = yard.open("hollow", {})
@@ -183,6 +185,7 @@ HOLDS = {
 
 
 @pytest.mark.parametrize("hold", HOLDS)
+@OVER_HTTP
 def test_a_held_pull_request_is_never_closed_whatever_an_agent_says(yard, hold, tmp_path):
     pull = yard.open("dead", {})
     HOLDS[hold](yard, pull)
@@ -223,6 +226,7 @@ def test_a_fresh_push_or_comment_holds_it_for_the_minimum_age(yard):
     assert "within 2d" in why_kept(yard.plan(), pushed)
 
 
+@OVER_HTTP
 def test_unknown_never_closes(yard):
     pull = yard.open("idle")
     yard.make_stale()
@@ -239,6 +243,7 @@ def test_unknown_never_closes(yard):
     assert (ran["actions"], why_kept(ran, pull)[:22]) == ([], "No proof could be had.")
 
 
+@OVER_HTTP
 def test_one_that_a_person_reopens_stays_open(yard):
     pull = yard.open("idle")
     yard.make_stale()
@@ -275,6 +280,7 @@ def test_bots_do_not_reset_the_clock_and_no_state_is_kept(yard, tmp_path):
         ("--days-before-stale -1", set()),
     ],
 )
+@OVER_HTTP
 def test_selectors_narrow_which_pull_requests_are_considered(yard, flags, expected):
     draft, labelled = yard.open("a", draft=True), yard.open("b")
     for name in ("deps", "auto"):

@@ -4,6 +4,7 @@ import pytest
 
 from support.cleanup import PERSON, actions, why_kept
 from support.facts import envelope
+from support.providers import OVER_HTTP
 
 CHANGE, OTHER, ORIGINAL = ({"lib.py": f"LIMIT = {n}\n"} for n in (2, 3, 1))
 MARK, CLOSE = "WouldMarkStale", "WouldCloseAsSuperseded"
@@ -85,6 +86,7 @@ FATES = {
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@OVER_HTTP
 def test_merged_one_counts_only_while_the_base_has_its_change(yard, method):
     def within(folder, files):
         return {f"{folder}/{name}": text for name, text in files.items()}
@@ -247,6 +249,7 @@ def test_stored_plan_cannot_close_on_a_hint(yard):
     assert (ran.code, ran["actions"], old.state, MARK in ran.warnings) == (0, [], "OPEN", True)
 
 
+@OVER_HTTP
 def test_successor_that_cannot_be_fetched_neither_closes_nor_unmarks(yard, hinted):
     old, new = hinted
     new.merge("squash")

@@ -4,6 +4,7 @@ import pytest
 
 from fakes.bulk import open_many
 from support.cleanup import EVERY_REASON, PERSON, ROBOT, actions, why_kept
+from support.providers import OVER_HTTP
 
 MARK, UNMARK = "WouldMarkStale", "WouldUnmarkStale"
 
@@ -25,6 +26,7 @@ def red(yard, branch="red", name="tests", result="failure"):
     return pull
 
 
+@OVER_HTTP
 def test_issue_closed_by_other_work_marks_and_then_closes(yard):
     issue = yard.forge.open_issue("Slow")
     ours, other = yard.solving("ours", issue), solve(yard, issue)
@@ -44,6 +46,7 @@ def test_issue_closed_by_other_work_marks_and_then_closes(yard):
     assert ours.state == "CLOSED"
 
 
+@OVER_HTTP
 def test_issue_closed_needs_every_issue_ended_by_work_that_stands(yard):
     names = ("dropped", "by hand", "open", "hollow", "reverted", "backport")
     issues = {name: yard.forge.open_issue(name) for name in names}
@@ -79,6 +82,7 @@ def test_on_github_a_commit_closes_an_issue_and_a_duplicate_issue_is_still_wante
 
 
 @pytest.mark.parametrize("is_merged", [False, True])
+@OVER_HTTP
 def test_older_attempt_at_the_same_issue_gives_way(yard, is_merged):
     issue = yard.forge.open_issue("Slow")
     old, new = yard.solving("old", issue), yard.solving("new", issue)
@@ -94,6 +98,7 @@ def test_older_attempt_at_the_same_issue_gives_way(yard, is_merged):
     assert (old.state, new.state) == ("CLOSED", "MERGED" if is_merged else "OPEN")
 
 
+@OVER_HTTP
 def test_duplicate_needs_a_fit_successor_in_scope_that_closes_every_issue(yard):
     issues = [yard.forge.open_issue(f"Task {n}") for n in range(7)]
     olds = [yard.solving(f"old{n}", issue) for n, issue in enumerate(issues[:6])]
@@ -112,6 +117,7 @@ def test_duplicate_needs_a_fit_successor_in_scope_that_closes_every_issue(yard):
     assert (actions(ran), "Its checks fail." in why_kept(ran, olds[3])) == ({}, True)
 
 
+@OVER_HTTP
 def test_another_duplicate_starts_a_new_grace_period(yard):
     issue = yard.forge.open_issue("Slow")
     old, first = yard.solving("old", issue), yard.solving("first", issue)
@@ -125,6 +131,7 @@ def test_another_duplicate_starts_a_new_grace_period(yard):
     assert second.url in old.comments[-1].body
 
 
+@OVER_HTTP
 def test_failing_counts_seven_days_from_a_failure_that_stands(yard):
     yard.push("main", {".closeout.toml": 'checks.ignore = ["flaky"]\n'})
     failing, mended, again, late = (

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.cleanup import PERSON, snapshot
+from support.providers import OVER_HTTP
 
 
 @pytest.fixture
@@ -49,6 +50,7 @@ def check(yard, pulls, envelopes):
     assert yard.origin.branches == ["main", "marking", "returning"]
 
 
+@OVER_HTTP
 def test_apply_that_is_overtaken_at_any_of_its_writes_succeeds(yard, pulls):
     restore, writes, others = snapshot(yard, pulls), [], []
 
@@ -69,6 +71,7 @@ def test_apply_that_is_overtaken_at_any_of_its_writes_succeeds(yard, pulls):
     assert 4 < turn < 19
 
 
+@OVER_HTTP
 def test_applies_that_both_read_before_either_writes_succeed(yard, pulls):
     together, met = threading.Barrier(2), []
 

@@ -3,6 +3,7 @@
 import pytest
 
 from support.cleanup import PERSON, ROBOT, actions, why_kept
+from support.providers import OVER_HTTP
 from support.repos import COLLEAGUE, Repo
 
 
@@ -72,6 +73,7 @@ def test_merge_of_the_base_does_not_make_it_someone_elses(yard):
     assert all("commit by" in why_kept(ran, pull) for pull in (slipped, other))
 
 
+@OVER_HTTP
 def test_without_git_any_push_voids_the_mark(yard):
     pull = yard.open("idle")
     yard.make_stale()

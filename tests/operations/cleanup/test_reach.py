@@ -17,10 +17,12 @@ from closeout.render import markdown, report
 from support.actions import Step
 from support.cleanup import PERSON, Yard, actions, why_kept
 from support.pipelines import Build, commands_in, outputs_of
+from support.providers import OVER_HTTP
 from support.repos import hours_ago
 from support.running import HOSTILE
 
 
+@OVER_HTTP
 def test_blocked_repository_does_not_stop_the_others_and_shards_cover_each_once(
     yard, closeout, tmp_path
 ):

@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from support.cleanup import EVERY_REASON, PERSON, actions
+from support.providers import OVER_HTTP
 
 CHANGES = [{}, {"lib.py": "LIMIT = 2\n"}, {"lib.py": "LIMIT = 3\n"}, {"app.py": "2\n"}]
 KINDS = {
@@ -160,6 +161,7 @@ def doom(yard, n, reason):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@OVER_HTTP
 def test_an_early_reason_closes_only_what_nothing_rescued_in_time(yard, seed):
     """A rescue comes before the plan, after it, or once the apply has made its first write."""
     chance, forge = random.Random(seed), yard.forge
