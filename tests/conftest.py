@@ -17,9 +17,9 @@ from fakes.azure import FakeAzure
 from fakes.github import FakeGitHub
 from support.copies import Copy
 from support.memory import URL, MemoryForge
-from support.providers import repeats
 from support.repos import AGENT, Origin
 from support.running import FakeClock, Ran
+from support.selection import repeats
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from support.providers import OVER_HTTP
 from support.repos import Origin
+from support.selection import OVER_HTTP
 from support.statuses import posted
 
 STRICT = 'ignore-paths = ["notes/"]\n[[overrides]]\nagents = true\nrules.tasks = "fail"\n'

@@ -6,7 +6,7 @@ import pytest
 
 from support.actions import Step, pull_request_event
 from support.pipelines import Build, commands_in, outputs_of
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 WORK = {"app.py": "def run():\n    return 2\n"}
 FAILED = ("FAILED", 3)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 WORK = {"app.py": "def run():\n    return 2\n"}
 SUCCESS, FAILED, HOLLOW = ("FOLLOWUP_CREATED", 0), ("FAILED", 3), ("HOLLOW_SUCCESS", 3)

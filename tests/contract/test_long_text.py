@@ -63,6 +63,7 @@ def test_no_part_of_a_token_is_left_where_the_cut_falls(closeout, forge, repo):
     assert forge.token[:6] not in pull.body
 
 
+@pytest.mark.extra
 def test_items_whose_long_titles_start_alike_are_each_found_again(closeout, forge, repo, tmp_path):
     (tmp_path / "body.md").write_text(f"{'<&>' * 33}\n" * 4000)
 

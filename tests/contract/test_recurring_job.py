@@ -5,8 +5,8 @@ import pytest
 from closeout.domain.forge.marker import fingerprint
 from support.cleanup import PERSON
 from support.nightly import FAILED, SUCCESS, Nightly, reviewers_of
-from support.providers import OVER_HTTP
 from support.repos import AGENT
+from support.selection import OVER_HTTP
 
 UPDATE = ("--update",)
 AUTO = ("--update", "--auto-merge", "squash")

@@ -10,8 +10,8 @@ import pytest
 from fakes.artifacts import FakeArtifacts
 from support.actions import Step, pull_request_event
 from support.pipelines import Build, commands_in
-from support.providers import OVER_HTTP
 from support.repos import AGENT, COLLEAGUE, hours_ago
+from support.selection import OVER_HTTP
 
 STUB = "def run():\n    raise NotImplementedError  # TODO: implement\n"
 TRAILER = "Work\n\nCo-authored-by: Codex <noreply@openai.com>"

@@ -132,7 +132,7 @@ class Season:
 
 
 def seasons():
-    yield pytest.param(1, "publish", (), id="1-publish")
+    yield pytest.param(1, "publish", (), marks=pytest.mark.extra, id="1-publish")
     for seed in range(2, 10):
         command, flags = ("finalize", "publish")[seed % 2], ("--branch", "bot/data") * (seed > 6)
         yield pytest.param(seed, command, flags, marks=pytest.mark.sweep, id=f"{seed}-{command}")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.providers import OVER_HTTP
 from support.running import finalization
+from support.selection import OVER_HTTP
 from support.statuses import posted
 
 SUCCESS, FAILED, PENDING = ("FOLLOWUP_CREATED", 0), ("FAILED", 3), ("PENDING", 3)

@@ -80,6 +80,7 @@ def test_an_azure_agents_checkout_needs_no_stored_credentials(closeout, az, orig
 
 
 @pytest.mark.parametrize("url", ["{uri}", "{path}", "../origin.git"])
+@pytest.mark.extra
 def test_a_remote_that_is_a_folder(origin, work, url):
     work.git("remote", "set-url", "origin", url.format(uri=origin.url, path=origin.path))
     push_directly(work)
@@ -111,6 +112,7 @@ def test_content_in_a_storage_of_the_checkouts_choice(closeout, gh, origin, tmp_
 
 
 @pytest.mark.parametrize("remote", ["gh", "az", None])
+@pytest.mark.extra
 def test_content_that_only_the_remote_has_will_do(request, origin, remote):
     if remote:
         request.getfixturevalue(remote)
@@ -142,6 +144,7 @@ def test_content_that_is_nowhere_refuses_the_push(closeout, forge, origin, fault
 
 
 @pytest.mark.parametrize("status", [413, 422])
+@pytest.mark.extra
 def test_a_failed_upload_refuses_the_push_until_it_works(closeout, forge, origin, work, status):
     forge.lfs_refusal = (status, {"message": "The object is too large"})
 

@@ -12,6 +12,7 @@ from closeout.git.checkout import Checkout
 from closeout.git.proofs import history, store
 from closeout.git.proofs.prover import Prover
 from support.repos import Repo
+from support.selection import seeds
 
 GONE = "1234567890" * 4
 
@@ -239,7 +240,7 @@ def naive(repo, base, head):
     return InBase.NO
 
 
-@pytest.mark.parametrize("seed", range(4))
+@seeds(usual=1, in_ci=4)
 def test_never_looser_than_the_naive_rule(repo, prover, seed):
     chance = random.Random(seed)
 

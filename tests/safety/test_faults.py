@@ -202,6 +202,7 @@ def sweep(trial, cases, record_property):
 @pytest.mark.parametrize(
     "trial", [job for job in (*JOBS, *STATUS_JOBS) if job is not idle_follow_up], indirect=True
 )
+@pytest.mark.extra
 def test_a_sample_of_faults(trial, request, record_property):
     quick = [case for case in trial.cases if not (case.on_git and case.kind in REAL_WAITS)]
     chosen = request.node.callspec.params

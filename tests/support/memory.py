@@ -45,6 +45,14 @@ class _Pull(_Handle):
         return "MERGED" if self.merged_at else "CLOSED" if self.closed else "OPEN"
 
     @property
+    def merge_commit(self):
+        return self.merge_sha
+
+    @merge_commit.setter
+    def merge_commit(self, commit):
+        self.inner.merge_sha = commit
+
+    @property
     def url(self):
         return self.ref.url
 

@@ -6,7 +6,7 @@ import pytest
 import requests
 
 from support.cleanup import PERSON, actions, snapshot, why_kept
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 
 @pytest.fixture
@@ -174,7 +174,13 @@ class Killed(BaseException):
     """Nothing in closeout catches this, as nothing catches SIGKILL."""
 
 
-@pytest.mark.parametrize("fate", ["killed", pytest.param("reply lost", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    "fate",
+    [
+        pytest.param("killed", marks=pytest.mark.extra),
+        pytest.param("reply lost", marks=pytest.mark.sweep),
+    ],
+)
 @OVER_HTTP
 def test_apply_survives_a_fault_at_each_request_in_turn(yard, monkeypatch, fate):
     yard.flags += ["--delete-branch", "--inactivity-only"]

@@ -6,8 +6,8 @@ import pytest
 
 from closeout.domain.forge.marker import Marker
 from support.cleanup import PERSON, actions, why_kept
-from support.providers import OVER_HTTP
 from support.repos import COLLEAGUE
+from support.selection import OVER_HTTP
 
 CHANGE = {"lib.py": "LIMIT = 2\n"}
 SUPERSEDED = "WouldCloseAsSuperseded"

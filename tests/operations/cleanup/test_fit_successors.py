@@ -4,7 +4,7 @@ import pytest
 
 from support.cleanup import PERSON, actions, why_kept
 from support.facts import envelope
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 CHANGE, OTHER, ORIGINAL = ({"lib.py": f"LIMIT = {n}\n"} for n in (2, 3, 1))
 MARK, CLOSE = "WouldMarkStale", "WouldCloseAsSuperseded"
@@ -86,7 +86,6 @@ FATES = {
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
-@OVER_HTTP
 def test_merged_one_counts_only_while_the_base_has_its_change(yard, method):
     def within(folder, files):
         return {f"{folder}/{name}": text for name, text in files.items()}
@@ -100,7 +99,7 @@ def test_merged_one_counts_only_while_the_base_has_its_change(yard, method):
         older[fate] = naming(yard, successor)
         successor.merge("merge" if method == "merge" else "squash")
         if method == "rebase":
-            yard.origin.git("update-ref", "refs/heads/main", successor.base_oid)
+            yard.origin.git("update-ref", "refs/heads/main", "main^")
             successor.merge_commit = yard.push("main", *commits)
         yard.origin.git("branch", "-D", fate)
         yard.push("main", *(within(fate, files) for files in later))

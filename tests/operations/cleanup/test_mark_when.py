@@ -4,7 +4,7 @@ import pytest
 
 from fakes.bulk import open_many
 from support.cleanup import EVERY_REASON, PERSON, ROBOT, actions, why_kept
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 MARK, UNMARK = "WouldMarkStale", "WouldUnmarkStale"
 

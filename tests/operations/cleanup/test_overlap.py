@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.cleanup import PERSON, snapshot
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP
 
 
 @pytest.fixture
@@ -51,6 +51,7 @@ def check(yard, pulls, envelopes):
 
 
 @OVER_HTTP
+@pytest.mark.extra
 def test_apply_that_is_overtaken_at_any_of_its_writes_succeeds(yard, pulls):
     restore, writes, others = snapshot(yard, pulls), [], []
 

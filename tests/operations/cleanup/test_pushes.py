@@ -3,8 +3,8 @@
 import pytest
 
 from support.cleanup import PERSON, ROBOT, actions, why_kept
-from support.providers import OVER_HTTP
 from support.repos import COLLEAGUE, Repo
+from support.selection import OVER_HTTP
 
 
 def update(yard, pull, *command, who=ROBOT, also=None):

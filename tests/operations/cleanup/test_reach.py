@@ -17,9 +17,9 @@ from closeout.render import markdown, report
 from support.actions import Step
 from support.cleanup import PERSON, Yard, actions, why_kept
 from support.pipelines import Build, commands_in, outputs_of
-from support.providers import OVER_HTTP
 from support.repos import hours_ago
 from support.running import HOSTILE
+from support.selection import OVER_HTTP
 
 
 @OVER_HTTP

@@ -3,10 +3,8 @@
 import random
 from functools import partial
 
-import pytest
-
 from support.cleanup import EVERY_REASON, PERSON, actions
-from support.providers import OVER_HTTP
+from support.selection import OVER_HTTP, seeds
 
 CHANGES = [{}, {"lib.py": "LIMIT = 2\n"}, {"lib.py": "LIMIT = 3\n"}, {"app.py": "2\n"}]
 KINDS = {
@@ -18,7 +16,7 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeds(usual=4, in_ci=8)
 def test_nothing_that_is_needed_is_ever_closed(yard, seed):
     chance, forge = random.Random(seed), yard.forge
     yard.flags += ["--workflow", "nightly"]
@@ -110,7 +108,7 @@ def replaced(lead, mishap, late):
     return lead == "label" if mishap == "wanted" else mishap not in FLAWS
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeds(usual=1, in_ci=3)
 def test_only_a_fit_successor_replaces_anything_and_a_hint_only_after_its_grace(yard, seed):
     """Each pair has a random lead and a random mishap, which comes before or after the mark."""
     chance, forge = random.Random(seed), yard.forge
@@ -160,7 +158,7 @@ def doom(yard, n, reason):
     return pull, lambda: yard.push("main", {f"{n}.py": None})
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeds(usual=1, in_ci=3)
 @OVER_HTTP
 def test_an_early_reason_closes_only_what_nothing_rescued_in_time(yard, seed):
     """A rescue comes before the plan, after it, or once the apply has made its first write."""

@@ -18,6 +18,7 @@ pytestmark = needs_lfs
 
 
 @pytest.mark.parametrize("installed", ["in the checkout", "for the user", "nowhere"])
+@pytest.mark.extra
 def test_reviewers_clone_has_the_content(job, installed, tmp_path):
     job.origin.push_as_colleague("main", ATTRIBUTES)
     repo = job.start({"model.bin": MODEL, "key.bin": PRIVATE_KEY})

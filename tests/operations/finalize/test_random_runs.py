@@ -2,11 +2,10 @@
 
 import random
 
-import pytest
-
 from fakes.server import Reply
 from support.agent import FAILED, HOLLOW, SIGN_IN, SUCCESS, files_in, patch_of, shell
 from support.repos import Repo
+from support.selection import seeds
 
 NOISE = "from-set-up"
 TRACKED = {"deps.lock": "a 1\n", "gradlew": "true\n", "unused.txt": "x\n"}
@@ -133,8 +132,6 @@ def check(job, made, ran):
     assert len(job.pulls) <= 1
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(15), *(pytest.param(n, marks=pytest.mark.sweep) for n in range(15, 300))]
-)
+@seeds(usual=4, in_ci=15, in_all=300)
 def test_nothing_is_lost_and_nothing_of_set_ups_is_published(job, seed, monkeypatch):
     check(job, *play(job, seed, monkeypatch))

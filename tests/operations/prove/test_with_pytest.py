@@ -28,6 +28,7 @@ def test_designed_result(closeout, origin, name):
     check_designed_result(closeout, origin.clone(), PYTEST, name, PYTHON_RUNNERS)
 
 
+@pytest.mark.extra
 def test_a_mixed_change_is_told_apart_test_by_test(closeout, origin):
     before = {
         "shop/__init__.py": "",
@@ -95,6 +96,7 @@ INSTALLS = {
 
 
 @pytest.mark.parametrize("install", INSTALLS)
+@pytest.mark.extra
 def test_an_installed_project_is_tested_in_each_version(closeout, origin, install):
     """The two versions have one size, and the checkout has bytecode of the new one."""
     test = "from shop import total\n\ndef test_total():\n    assert total(40, 2) == 42\n"
@@ -153,6 +155,7 @@ def test_an_untouched_test_that_the_change_breaks_is_named(closeout, origin):
         "def test_rows(a, b, due):\n",
     ],
 )
+@pytest.mark.extra
 def test_a_case_that_is_deleted_from_a_table_is_run_again(closeout, origin, table):
     def suite(rows, **tests):
         (text,) = PYTEST.suite(**tests).values()
@@ -169,6 +172,7 @@ def test_a_case_that_is_deleted_from_a_table_is_run_again(closeout, origin, tabl
     ("old", "new", "kinds"),
     [("-x", "-x", ["old-test-fails"]), ("", "--deselect test_cart.py::test_many", [])],
 )
+@pytest.mark.extra
 def test_settings_do_not_get_a_skipped_test_past_the_proof(closeout, origin, old, new, kinds):
     def settings(options):
         return {"pyproject.toml": f'[tool.pytest.ini_options]\naddopts = "{options}"\n'}
@@ -205,6 +209,7 @@ def test_the_policy_can_name_code_whose_path_looks_like_the_tests(closeout, orig
 @pytest.mark.parametrize(
     ("start", "warns"), [("PYTHONPATH=. pytest", False), ("python -Em pytest", True)]
 )
+@pytest.mark.extra
 def test_a_command_that_sets_pythonpath_keeps_the_hook_or_is_told(closeout, origin, start, warns):
     before, after = PYTEST.code(BUGGY), PYTEST.code(RIGHT) | PYTEST.suite(many=MANY)
     ran = proved(closeout, origin, before, after, start + " {files} --junitxml={report}")

@@ -81,12 +81,19 @@ def opposite(key, value):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_bundled_scenario_passes_until_its_expectation_or_its_rule_changes(
+def test_bundled_scenario_passes(closeout, name):
+    recipe = SCENARIOS[name].parent.name
+    ran = closeout("simulate-recipe", recipe, "--scenario", name)
+    assert (ran.code, failed(ran), ran["recipe"], ran["scenario"]) == (0, [], recipe, name)
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_bundled_scenario_fails_once_its_expectation_or_its_rule_changes(
     closeout, simulate, folder, monkeypatch, name
 ):
     recipe = SCENARIOS[name].parent.name
     ran = closeout("simulate-recipe", recipe, "--scenario", name)
-    assert (ran.code, failed(ran), ran["recipe"], ran["scenario"]) == (0, [], recipe, name)
 
     document = yaml.safe_load(SCENARIOS[name].read_text())
     for step in document["expect"].values():

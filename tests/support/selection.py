@@ -1,4 +1,4 @@
-"""Which providers a test runs on, and which of those runs the usual tests leave to CI."""
+"""The providers and seeds that a test runs with, and which of those runs are extra tests."""
 
 import re
 import zlib
@@ -8,6 +8,13 @@ import pytest
 
 OVER_HTTP = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
 """For a test that needs what only the fake servers have, such as pages or a failing request."""
+
+
+def seeds(*, usual, in_ci, in_all=0):
+    """Parametrizes `seed` from 0 up. Those that even CI leaves out belong to the sweep."""
+    marks = [()] * usual + [pytest.mark.extra] * (in_ci - usual)
+    marks += [pytest.mark.sweep] * (in_all - in_ci)
+    return pytest.mark.parametrize("seed", [pytest.param(n, marks=m) for n, m in enumerate(marks)])
 
 
 def repeats(items):
