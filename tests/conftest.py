@@ -19,7 +19,7 @@ from support.copies import Copy
 from support.memory import URL, MemoryForge
 from support.repos import AGENT, Origin
 from support.running import FakeClock, Ran
-from support.selection import repeats
+from support.selection import marks_of, repeats
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
@@ -31,6 +31,7 @@ _AMBIENT = re.compile(
     r"(GIT|GITHUB|GH|INPUT|ACTIONS|RUNNER|SYSTEM|BUILD|AZURE|TF|AGENT|ENDPOINT)_|(https?|all)_proxy",
     re.IGNORECASE,
 )
+_NEEDED = re.compile(r"(PATH|HOME|LANG|TMPDIR)$|(LC|LD|DYLD|XDG|PYTEST)_|PYTHON")
 _SEPARATE = {"delivery", "sweep", "live", "extra"}
 _MEMORY = "/dev/shm"
 
@@ -45,16 +46,23 @@ def pytest_configure(config):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
-    """Leaves the extra tests out, unless `-m extra` or a path asks for them."""
-    for item in repeats([item for item in items if not _marks_of(item) & _SEPARATE]):
+    for item in repeats([item for item in items if not marks_of(item) & _SEPARATE]):
         item.add_marker("extra")
     yield
-    if config.args_source is config.ArgsSource.TESTPATHS and "extra" not in config.option.markexpr:
-        items[:] = [item for item in items if "extra" not in _marks_of(item)]
+    if _leaves_out_extras(config):
+        config.hook.pytest_deselected(items=[item for item in items if "extra" in marks_of(item)])
+        items[:] = [item for item in items if "extra" not in marks_of(item)]
 
 
-def _marks_of(item):
-    return {mark.name for mark in item.iter_markers()}
+def pytest_terminal_summary(terminalreporter, config):
+    if _leaves_out_extras(config):
+        terminalreporter.line("The extra tests were left out. `scripts/test -m extra` runs them.")
+
+
+def _leaves_out_extras(config):
+    """Whether the run names no path, and selects by no marker of its own."""
+    is_usual = config.option.markexpr in config.getini("addopts")
+    return is_usual and config.args_source is config.ArgsSource.TESTPATHS
 
 
 def _has_room(folder):
@@ -79,18 +87,23 @@ def _git_config(folder):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _isolated(tmp_path_factory):
+def _isolated(tmp_path_factory, request):
     """No test sees the machine's git settings, its CI variables, or any host but this one."""
     config = _git_config(tmp_path_factory.mktemp("git"))
     resolve = socket.getaddrinfo
+    uses_tools = any(
+        marks_of(item) & {"delivery", "sweep", "live"} for item in request.session.items
+    )
 
     def loopback_only(host, *args, **kwargs):
         assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
         return resolve(host, *args, **kwargs)
 
     with pytest.MonkeyPatch.context() as patch:
-        for name in filter(_AMBIENT.match, list(os.environ)):
-            patch.delenv(name)
+        for name in list(os.environ):
+            # Each git process and each request goes through all variables, so few are kept.
+            if _AMBIENT.match(name) or not (uses_tools or _NEEDED.match(name)):
+                patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("CLOSEOUT_HOME", str(tmp_path_factory.mktemp("home")))

@@ -129,6 +129,7 @@ def test_failure_is_reported_and_hostile_text_stays_text(step, az, pull, fail, c
 
 
 @pytest.mark.parametrize("knows_head", [True, False])
+@pytest.mark.sampled
 def test_follow_up_at_the_trial_merge_commit(step, az, origin, pull, knows_head):
     repo = origin.ci_checkout(f"refs/pull/{pull.number}/merge")
     env = {"BUILD_SOURCEVERSION": repo.head} | (

@@ -170,6 +170,7 @@ def test_follow_up_at_the_trial_merge_commit(step, origin, pull):
         "checkout -b work; reset --hard origin/work",
     ],
 )
+@pytest.mark.sampled
 def test_follow_up_that_a_comment_started_on_the_base(step, origin, pull, how):
     repo = origin.ci_checkout()
     event = ("issue_comment", {"issue": {"number": pull.number, "pull_request": {}}})

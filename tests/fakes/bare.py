@@ -100,8 +100,8 @@ class BareRepository:
         """Map each full ref name to its object id, in order of name."""
         # Every request starts with this, so it reads the files and spares a git process.
         root, found = str(self.path), {}
-        with suppress(FileNotFoundError):
-            rows = (line.split(" ") for line in Path(root, "packed-refs").read_text().splitlines())
+        if os.access(packed := f"{root}/packed-refs", os.F_OK):
+            rows = (line.split(" ") for line in Path(packed).read_text().splitlines())
             found = {row[1]: row[0] for row in rows if row[0][0] not in "#^"}
         found |= _loose_refs(root, folder)
         return {name: found[name] for name in sorted(found) if name.startswith(f"{folder}/")}

@@ -37,6 +37,7 @@ def test_the_fake_azure_counts_depth_only_from_a_commit(az, origin, option):
 
 
 @pytest.mark.parametrize(("ahead", "behind"), [(2, 0), (120, 3), (3, 700)])
+@pytest.mark.sampled
 def test_a_fork_point_is_found_without_fetching_all_history(closeout, forge, origin, ahead, behind):
     origin.grow("main", 1500)
     origin.grow("work", ahead - 1)

@@ -61,6 +61,7 @@ def forget_content(repo):
 
 
 @pytest.mark.parametrize("command", [PUBLISH, ("finalize", "--publish")])
+@pytest.mark.sampled
 def test_a_reviewers_clone_has_the_content(closeout, forge, origin, work, command):
     work.commit({"data/the model.bin": MODEL * 2})
 

@@ -72,6 +72,7 @@ def extended(python):
     return run
 
 
+@pytest.mark.extra
 def test_it_runs_in_both_jobs_at_a_provider(extended, origin, forge):
     origin.push_as_colleague("main", {".closeout.toml": '[rules]\nno-todo = { gate = "fail" }'})
     repo = origin.ci_checkout()

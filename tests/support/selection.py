@@ -17,24 +17,36 @@ def seeds(*, usual, in_ci, in_all=0):
     return pytest.mark.parametrize("seed", [pytest.param(n, marks=m) for n, m in enumerate(marks)])
 
 
+def marks_of(item):
+    return {mark.name for mark in item.iter_markers()}
+
+
 def repeats(items):
-    """The runs that repeat a test on another provider. One run of each test is not among them."""
-    runs = defaultdict(dict)
+    """The runs that repeat a test on another provider, or a sampled test with another case."""
+    tests = defaultdict(list)
     for item in items:
-        spec = getattr(item, "callspec", None)
-        if spec and "forge" in spec.params:
-            provider = spec.params["forge"]
-            runs[re.sub(rf"\b{provider}\b(?=[]-])", "", item.nodeid, count=1)][provider] = item
-    return [
-        item
-        for test, by_provider in runs.items()
-        for provider, item in by_provider.items()
-        if provider != _usual(test, sorted(by_provider))
-    ]
+        tests[_test_of(item)].append(item)
+    usual = {_usual(test, runs) for test, runs in tests.items()}
+    return [item for item in items if item not in usual]
 
 
-def _usual(test, providers):
+def _provider_of(item):
+    return item.callspec.params.get("forge") if hasattr(item, "callspec") else None
+
+
+def _test_of(item):
+    """The run's name, without what it may differ in from its repeats."""
+    name, _, case = item.nodeid.partition("[")
+    if "sampled" in marks_of(item):
+        return name
+    provider = _provider_of(item)
+    return name + (re.sub(rf"\b{provider}\b", "", case, count=1) if provider else case)
+
+
+def _usual(test, runs):
     """A decision runs in memory where it can. The other tests are spread over their providers."""
+    providers = list(dict.fromkeys(map(_provider_of, runs)))
+    chosen = providers[zlib.crc32(test.encode()) % len(providers)]
     if "memory" in providers and "/contract/" not in test:
-        return "memory"
-    return providers[zlib.crc32(test.encode()) % len(providers)]
+        chosen = "memory"
+    return next(run for run in runs if _provider_of(run) == chosen)

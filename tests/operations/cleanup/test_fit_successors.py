@@ -86,6 +86,7 @@ FATES = {
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+@pytest.mark.sampled
 def test_merged_one_counts_only_while_the_base_has_its_change(yard, method):
     def within(folder, files):
         return {f"{folder}/{name}": text for name, text in files.items()}
@@ -140,6 +141,7 @@ LAPSES = {
 
 
 @pytest.mark.parametrize("lapse", LAPSES)
+@pytest.mark.sampled
 def test_mark_comes_off_when_the_hint_stops_holding(yard, hinted, lapse):
     old, new = hinted
     yard.wait(7)

@@ -83,6 +83,7 @@ def test_on_github_a_commit_closes_an_issue_and_a_duplicate_issue_is_still_wante
 
 @pytest.mark.parametrize("is_merged", [False, True])
 @OVER_HTTP
+@pytest.mark.sampled
 def test_older_attempt_at_the_same_issue_gives_way(yard, is_merged):
     issue = yard.forge.open_issue("Slow")
     old, new = yard.solving("old", issue), yard.solving("new", issue)

@@ -105,6 +105,7 @@ def test_last_commit_of_a_shallow_clone(closeout, origin):
 
 @pytest.mark.parametrize("pulled", [False, True])
 @pytest.mark.parametrize("how", ["--no-ff", "--squash", "--ff-only"])
+@pytest.mark.sampled
 def test_work_merged_within_the_window(closeout, origin, how, pulled):
     repo = origin.clone().branch("work")
     start = repo.head

@@ -34,6 +34,7 @@ def test_idle_agent_is_hollow(job, script):
 
 
 @pytest.mark.parametrize("script", ["true", "git add -A", "git add -A; git commit -m All"])
+@pytest.mark.sampled
 def test_only_the_agents_edit_is_published(job, script):
     repo = set_up(job)
     repo.write(FIX)

@@ -22,6 +22,7 @@ PLACES = {
 
 
 @pytest.mark.parametrize("place", PLACES)
+@pytest.mark.sampled
 def test_partial_work_is_a_draft_and_the_rest_is_saved(job, place):
     repo = job.start()
     job.sh(PLACES[place])
@@ -46,6 +47,7 @@ def test_work_that_is_all_elsewhere_is_neither_hollow_nor_a_no_op(one_job, place
 
 
 @pytest.mark.parametrize("place", ["stash@{0}", "the branch side", "the worktree"])
+@pytest.mark.sampled
 def test_outside_ci_too(one_job, place):
     repo, one_job.env = one_job.start(), {}
     one_job.sh(PLACES[place])

@@ -7,6 +7,7 @@ from support.agent import FAILED, FIX, HOLLOW, SUCCESS, patch_of
 
 
 @pytest.mark.parametrize("in_ci", [True, False])
+@pytest.mark.sampled
 def test_each_task_is_judged_by_itself(job, in_ci):
     repo = job.start()
     home, states = repo.git("branch", "--show-current") or repo.head, []
@@ -61,6 +62,7 @@ def test_what_change_request_publish_delivered_is_not_a_later_runs(one_job):
     "script", ["true", "git add -A; git commit -m More", "git checkout -b mine"]
 )
 @pytest.mark.parametrize("begun", [False, True])
+@pytest.mark.sampled
 def test_follow_up_adds_to_the_builds_pull_request(job, script, begun):
     job.origin.push_as_colleague("work", FIX)
     job.origin.push_as_colleague("main", {"theirs.py": "x = 1\n"})

@@ -24,6 +24,7 @@ from support.proving import (
 
 
 @pytest.mark.parametrize("name", DESIGNED)
+@pytest.mark.sampled
 def test_designed_result(closeout, origin, name):
     check_designed_result(closeout, origin.clone(), PYTEST, name, PYTHON_RUNNERS)
 

@@ -81,6 +81,7 @@ def test_outcomes_agents_and_rules(report, past):
     assert (ran["agents"][-1]["changes"], ran["other_bots"]["changes"]) == (13, 1)
 
 
+@pytest.mark.extra
 def test_workers_agree_with_one_process_and_import_nothing_of_the_checkout(
     report, tmp_path, monkeypatch
 ):

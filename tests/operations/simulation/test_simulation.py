@@ -81,6 +81,7 @@ def opposite(key, value):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.sampled
 def test_bundled_scenario_passes(closeout, name):
     recipe = SCENARIOS[name].parent.name
     ran = closeout("simulate-recipe", recipe, "--scenario", name)

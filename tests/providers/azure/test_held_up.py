@@ -42,6 +42,7 @@ def just_before_the_close(az, deed):
 
 
 @pytest.mark.parametrize("deed", DEEDS)
+@pytest.mark.sampled
 def test_one_that_is_claimed_meanwhile_is_reopened(yard, az, pull, deed):
     az.retry_after_on_success = "30"
     just_before_the_close(az, lambda: DEEDS[deed](yard, pull))
@@ -71,6 +72,7 @@ def test_a_reopening_that_fails_is_told_and_keeps_the_branch(yard, az, pull):
 
 
 @pytest.mark.parametrize("deed", ["comment", "approval", "exempt label"])
+@pytest.mark.sampled
 def test_a_claim_that_only_just_misses_a_prompt_close_keeps_the_branch(yard, az, pull, deed):
     just_before_the_close(az, lambda: DEEDS[deed](yard, pull))
     assert yard.apply()["actions"][0]["evidence"][-1] == "branch=kept"
