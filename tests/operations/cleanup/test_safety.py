@@ -158,7 +158,7 @@ def doom(yard, n, reason):
     return pull, lambda: yard.push("main", {f"{n}.py": None})
 
 
-@seeds(usual=0, in_ci=3)
+@seeds(usual=1, in_ci=3)
 @OVER_HTTP
 def test_an_early_reason_closes_only_what_nothing_rescued_in_time(yard, seed):
     """A rescue comes before the plan, after it, or once the apply has made its first write."""

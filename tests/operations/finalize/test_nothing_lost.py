@@ -22,7 +22,6 @@ PLACES = {
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.sampled
 def test_partial_work_is_a_draft_and_the_rest_is_saved(job, place):
     repo = job.start()
     job.sh(PLACES[place])
