@@ -168,7 +168,8 @@ def main(check: bool) -> str | None:
         wanted[BUNDLE / ASSETS[f"{name}-schema"]] = f"{text}\n"
     stale = [p for p, text in wanted.items() if not p.exists() or p.read_text() != text]
     if check and stale:
-        return f"Run scripts/generate.py to update: {', '.join(path.name for path in stale)}"
+        names = ", ".join(path.name for path in stale)
+        return f"Run `.venv/bin/python scripts/generate.py` to update: {names}"
     for path in stale:
         path.write_text(wanted[path])
     return None

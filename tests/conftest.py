@@ -19,7 +19,7 @@ from support.copies import Copy
 from support.memory import URL, MemoryForge
 from support.repos import AGENT, Origin
 from support.running import FakeClock, Ran
-from support.selection import marks_of, repeats
+from support.selection import SERVERS, marks_of, repeats
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
@@ -187,7 +187,7 @@ def memory(origin, clock, monkeypatch, tmp_path):
     return forge
 
 
-@pytest.fixture(params=["gh", "az"])
+@pytest.fixture(params=SERVERS)
 def forge(request):
-    """Each provider in turn, for the contract suite."""
+    """Each fake server in turn."""
     return request.getfixturevalue(request.param)

@@ -1,7 +1,9 @@
 import pytest
 
+from support.selection import SERVERS
 
-@pytest.fixture(params=["gh", "az", "memory"])
+
+@pytest.fixture(params=[*SERVERS, "memory"])
 def forge(request):
     """Both adapters, and the provider behind `simulate-recipe`."""
     return request.getfixturevalue(request.param)

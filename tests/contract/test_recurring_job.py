@@ -6,13 +6,13 @@ from closeout.domain.forge.marker import fingerprint
 from support.cleanup import PERSON
 from support.nightly import FAILED, SUCCESS, Nightly, reviewers_of
 from support.repos import AGENT
-from support.selection import OVER_HTTP
+from support.selection import OVER_HTTP, SERVERS
 
 UPDATE = ("--update",)
 AUTO = ("--update", "--auto-merge", "squash")
 one_provider = pytest.mark.parametrize(
     "forge",
-    ["memory", *(pytest.param(name, marks=pytest.mark.sweep) for name in ("gh", "az"))],
+    ["memory", *(pytest.param(name, marks=pytest.mark.sweep) for name in SERVERS)],
     indirect=True,
 )
 

@@ -22,6 +22,7 @@ from support.lfs import (
     without_lfs,
 )
 from support.repos import Origin
+from support.selection import SERVERS
 
 pytestmark = needs_lfs
 PUBLISH = ("change-request", "publish")
@@ -112,7 +113,7 @@ def test_content_in_a_storage_of_the_checkouts_choice(closeout, gh, origin, tmp_
     assert reviewed(origin, "new.bin") == MODEL
 
 
-@pytest.mark.parametrize("remote", ["gh", "az", None])
+@pytest.mark.parametrize("remote", [*SERVERS, None])
 @pytest.mark.extra
 def test_content_that_only_the_remote_has_will_do(request, origin, remote):
     if remote:

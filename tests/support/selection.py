@@ -6,7 +6,10 @@ from collections import defaultdict
 
 import pytest
 
-OVER_HTTP = pytest.mark.parametrize("forge", ["gh", "az"], indirect=True)
+SERVERS = ["gh", "az"]
+"""The names of the fixtures that serve a fake provider."""
+
+OVER_HTTP = pytest.mark.parametrize("forge", SERVERS, indirect=True)
 """For a test that needs what only the fake servers have, such as pages or a failing request."""
 
 

@@ -2,9 +2,8 @@
 
 import re
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.pipeline import Pipeline
+from closeout.domain.records import replace
 
 _BRANCH = re.compile(r"(?:refs/heads/)?gh-readonly-queue/(.+)/pr-([0-9]+)-[0-9a-f]+")
 

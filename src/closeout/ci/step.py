@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from closeout.domain.records import replace
 from closeout.domain.text.words import shorten
 from closeout.render.escaping import log_safe
 from closeout.render.report import Report

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from msgspec.structs import replace
-
 from closeout.ci.environment import is_undefined_macro
 from closeout.ci.inputs_outputs import read_input
 from closeout.cli.commands import COMMANDS
@@ -12,6 +10,7 @@ from closeout.cli.invocation import Invocation, StepSettings, bad_usage
 from closeout.cli.registry import USAGE, Command
 from closeout.domain.forge.pipeline import Pipeline
 from closeout.domain.model import nearest
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import Operation
 from closeout.domain.result.errors import CloseoutError
 

@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from closeout.cli.cancellation import cancellable
 from closeout.cli.command_line import command_line
 from closeout.cli.invocation import Invocation, refusing
 from closeout.cli.registry import Command
 from closeout.domain.forge.pipeline import Pipeline
+from closeout.domain.records import replace
 from closeout.domain.result.data.general import ErrorData
 from closeout.domain.result.envelope import (
     TERMINAL_GATES,

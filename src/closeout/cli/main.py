@@ -9,8 +9,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NoReturn
 
-from msgspec.structs import replace
-
 from closeout.ci.environment import read_pipeline, read_servers, read_service_connection
 from closeout.cli.cancellation import cancellable
 from closeout.cli.ci_step import invocation_of_step
@@ -21,6 +19,7 @@ from closeout.cli.parsing import CiRequest, parse
 from closeout.cli.registry import USAGE
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Pipeline, Servers
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.secrets.masking import redact
 from closeout.operations.context.environment import Environment

@@ -9,14 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from closeout.ci.environment import is_azure_pipelines
 from closeout.ci.inputs_outputs import SavedFiles, output_values
 from closeout.ci.step import CiStep, UploadError, unused_path
 from closeout.cli.execution import FinishedRun
 from closeout.cli.invocation import Invocation, StepSettings
 from closeout.domain.clock import Clock
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import ExitCode, Operation
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.files import write_atomically

@@ -7,7 +7,6 @@ from typing import NoReturn
 
 import click
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from closeout import __version__
 from closeout.cli import arguments
@@ -16,6 +15,7 @@ from closeout.cli.commands import COMMANDS, GROUPS
 from closeout.cli.flags import OUTPUT_FLAGS
 from closeout.cli.invocation import Invocation, StepSettings, bad_usage, format_of
 from closeout.cli.registry import USAGE, Command
+from closeout.domain.records import replace
 from closeout.domain.result.data.general import UsageData
 from closeout.domain.result.envelope import Operation, Result, Status
 from closeout.domain.result.errors import CloseoutError

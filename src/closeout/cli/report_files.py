@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.result.data.report import ReportData
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import CloseoutError

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
 from functools import cache
 
-from msgspec.structs import replace
-
 from closeout.domain.limits import MIB
+from closeout.domain.records import replace
 from closeout.domain.rfc import names
 from closeout.domain.work.change import Change, only_blanks_differ
 from closeout.domain.work.edits import EXECUTABLE, PLAIN, blob_of, mode_of

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.git.checkout import Checkout
 from closeout.git.fetching import FIRST_DEPTH, MissingHistoryError, fetch, lacks_commit

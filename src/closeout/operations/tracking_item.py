@@ -2,10 +2,9 @@
 
 import re
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import fingerprint
 from closeout.domain.forge.repository import ItemDraft, TrackingItem
+from closeout.domain.records import replace
 from closeout.domain.result.data.publish import TrackingItemData
 from closeout.domain.result.envelope import ProviderName, Result, Status
 from closeout.domain.result.errors import CloseoutError, RefusedError

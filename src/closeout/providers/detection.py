@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge import remote as remotes
 from closeout.domain.forge.pipeline import Pipeline, Servers
 from closeout.domain.forge.remote import Remote, host_of, parse_remote
 from closeout.domain.forge.repository import Capabilities, Capability, Repository
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.providers.azure.access import AzureAccess

@@ -1,10 +1,9 @@
 """The `checks` rule: the other checks on the head commit passed."""
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.findings import Finding, Kind, broken, holds
 from closeout.domain.gate.policy import Level
+from closeout.domain.records import replace
 from closeout.domain.text.duration import format_duration
 from closeout.domain.text.words import count, listing
 from closeout.rules.engine.facts import CHECKS, CheckResults

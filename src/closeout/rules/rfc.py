@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.findings import Annotation, Finding, Kind, holds
 from closeout.domain.gate.policy import Level
+from closeout.domain.records import replace
 from closeout.domain.rfc.document import ENOUGH_PERCENT, Rfc
 from closeout.domain.rfc.history import RfcHistory
 from closeout.domain.rfc.status import ORDER, Stage

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import pkgutil
 import re
 from importlib import import_module
@@ -13,6 +15,12 @@ def test_it_is_compiled_with_its_flags_when_it_is_first_used():
     broken = lazy_pattern("(")
     with pytest.raises(re.error):
         broken.match("")
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_it_can_be_copied_and_sent_to_a_worker_before_and_after_use(clone):
+    pattern = lazy_pattern("a+", re.IGNORECASE)
+    assert clone(pattern).findall("bA") == pattern.findall("bA") == clone(pattern).findall("bA")
 
 
 def test_every_lazy_pattern_of_the_package_compiles():

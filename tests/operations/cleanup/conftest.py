@@ -1,9 +1,10 @@
 import pytest
 
 from support.cleanup import Yard
+from support.selection import SERVERS
 
 
-@pytest.fixture(params=["memory", "gh", "az"])
+@pytest.fixture(params=["memory", *SERVERS])
 def forge(request):
     """The provider in memory, on which a decision costs least, and both adapters."""
     return request.getfixturevalue(request.param)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec.structs import replace
 from pydantic import ValidationError
 
 from closeout.ci.github.wake_up import WAKING_EVENTS, ChecksEvent
@@ -13,6 +12,7 @@ from closeout.ci.merge_queue import in_merge_queue
 from closeout.domain.forge.pipeline import OwnJob, Pipeline
 from closeout.domain.limits import LARGEST_INPUT, too_large
 from closeout.domain.model import Model, describe
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import ProviderName
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.text import json_text

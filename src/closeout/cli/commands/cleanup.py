@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from msgspec.structs import replace
 from pydantic.fields import FieldInfo
 
 from closeout.cli.flags import REPOSITORY, Flag, switch
 from closeout.cli.registry import Command, Flags, take
 from closeout.domain.cleanup.settings import CleanupSettings
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.domain.text.duration import format_duration
 from closeout.operations.context.context import Context

@@ -1,10 +1,9 @@
 """The `change-request` and `tracking-item` commands."""
 
-from msgspec.structs import replace
-
 from closeout.cli.commands import shared_flags as shared
 from closeout.cli.flags import Flag, switch
 from closeout.cli.registry import Command, Flags, take
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.operations.context.context import Context
 

@@ -1,9 +1,8 @@
 """The command that reports on past changes."""
 
-from msgspec.structs import replace
-
 from closeout.cli.flags import REPOSITORY, Flag, switch
 from closeout.cli.registry import Command, Flags, take
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import Data, Operation, Result
 from closeout.operations.context.context import Context
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Confidence, StaleCleanupDecision, Staleness
 from closeout.domain.cleanup import guards
@@ -18,6 +17,7 @@ from closeout.domain.cleanup.reasons.registry import REASONS
 from closeout.domain.cleanup.scope import Owner, owner_of
 from closeout.domain.cleanup.settings import CleanupSettings
 from closeout.domain.cleanup.successors import SuccessorLead, Vetted, name_of, supersedes
+from closeout.domain.records import replace
 from closeout.domain.text.words import shorten
 
 _DEAD = (Staleness.STALE, Staleness.SUPERSEDED)

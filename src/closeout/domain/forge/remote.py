@@ -4,9 +4,9 @@ import re
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.repository import Repository
+from closeout.domain.records import replace
 from closeout.domain.result.envelope import ProviderName
 
 _SCP = re.compile(r"(?:(?P<user>[^/]*)@)?(?P<host>\[[^\]/]+\]|[^@/:]{2,}):(?P<path>.*)", re.DOTALL)

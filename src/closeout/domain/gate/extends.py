@@ -4,9 +4,9 @@ import posixpath
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.model import Table
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.text.lazy_pattern import lazy_pattern
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.checks import (
     CANCELLED,
     PENDING,
@@ -13,6 +11,7 @@ from closeout.domain.gate.checks import (
     CommitChecks,
     Run,
 )
+from closeout.domain.records import replace
 
 
 def newest(checks: Iterable[Check]) -> list[Check]:

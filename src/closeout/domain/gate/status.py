@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.checks import CommitChecks
+from closeout.domain.records import replace
 from closeout.domain.result.terminal import TerminalState
 
 CONTEXT = "closeout/gate"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.gate.checks import (
@@ -19,6 +18,7 @@ from closeout.domain.gate.checks import (
 from closeout.domain.gate.own_checks import is_copy_of_gate, own_checks
 from closeout.domain.gate.policy import ChecksPolicy
 from closeout.domain.gate.standing import standing
+from closeout.domain.records import replace
 from closeout.domain.text.name_lists import excludes, exclusions, inclusions
 
 _REVIEW_EVENTS = ("pull_request_review", "pull_request_review_comment")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Unread
 from closeout.domain.proof.edits import (
@@ -16,6 +15,7 @@ from closeout.domain.proof.edits import (
     is_trimmed_around_tests,
 )
 from closeout.domain.proof.sides import Age, Side, is_named_as_tests, side_of
+from closeout.domain.records import replace
 from closeout.domain.source import paths
 from closeout.domain.source.lapses import Lapse
 from closeout.domain.source.model import Function, Reading, Revision, Source

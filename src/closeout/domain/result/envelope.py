@@ -4,10 +4,10 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, cast
 
 from msgspec import Struct
-from msgspec.structs import replace
 from pydantic import ConfigDict, Field
 
 from closeout.domain.model import Model, Text, Version, Word
+from closeout.domain.records import replace
 from closeout.domain.result.next_step import NextStep
 
 if TYPE_CHECKING:  # Only a gate and a finalize need to load it.

@@ -57,7 +57,7 @@ def default_step(
 
 def _by_hand(operation: Operation) -> NextStep:
     if operation is Operation.CLEANUP_STALE:
-        text = "No branch was deleted. Remove those that you agree with, then list the rest."
+        text = "closeout deletes no branch on plain git. This lists any that could go."
         return rerun(text)
     if operation in _PUBLISHING:
         text = "Follow those steps by hand, then check on the pull request."

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from closeout.domain.records import replace
 from closeout.domain.rfc.status import Stage
 from closeout.domain.text.words import count, listing, shorten
 

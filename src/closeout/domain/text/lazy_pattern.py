@@ -14,6 +14,8 @@ class LazyPattern:
         self.pattern, self._flags = pattern, flags
 
     def __getattr__(self, name: str) -> object:
+        if name.startswith("__"):  # `copy` and `pickle` ask for these before there is a pattern.
+            raise AttributeError(name)
         method = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
         return method
 

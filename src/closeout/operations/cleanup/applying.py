@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.plan import PlannedAction
 from closeout.domain.cleanup.successors import name_of
+from closeout.domain.records import replace
 from closeout.domain.result.data.cleanup import ActionRow
 from closeout.domain.result.errors import RefusedError
 from closeout.operations.cleanup import targets

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup import guards
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import activity_of
@@ -13,6 +11,7 @@ from closeout.domain.cleanup.comments import confirms, writes_for
 from closeout.domain.cleanup.facts import FreshRead, WriteReply
 from closeout.domain.cleanup.scope import owner_of
 from closeout.domain.forge.repository import ChangeRequestState
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError
 from closeout.operations.cleanup.pacer import Pacer
 from closeout.operations.cleanup.survey import Survey

@@ -3,11 +3,11 @@
 from datetime import datetime
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from closeout.domain.cleanup.actions import Action
 from closeout.domain.cleanup.facts import ListedPull
 from closeout.domain.cleanup.plan import PlannedAction
+from closeout.domain.records import replace
 from closeout.domain.result.data.cleanup import (
     ActionRow,
     CleanupData,

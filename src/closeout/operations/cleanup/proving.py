@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.activity import last_notice
 from closeout.domain.cleanup.facts import Candidate, ListedPull, Successor
 from closeout.domain.cleanup.proof import BaseProof, InBase, Proof
 from closeout.domain.cleanup.successors import SuccessorIndex, SuccessorLead, Vetted
+from closeout.domain.records import replace
 from closeout.domain.text.words import count
 from closeout.git.proofs.prover import Prover
 from closeout.operations.cleanup.vetting import Vetter

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import EARLY, LIFTED, REPLACED, activity_of
 from closeout.domain.cleanup.decider import Decider
@@ -14,6 +12,7 @@ from closeout.domain.cleanup.facts import Candidate, FreshRead, ListedPull
 from closeout.domain.cleanup.proof import BaseProof, InBase, Proof
 from closeout.domain.cleanup.scope import owner_of, updater_of
 from closeout.domain.cleanup.successors import SuccessorLead, has_key, labelled, name_of
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.git.proofs.prover import Prover
 from closeout.operations.cleanup.proving import Proofs, Tips

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Pipeline
 from closeout.domain.limits import LARGEST_INPUT, too_large
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.environment import Environment, Options
 from closeout.operations.context.journal import Journal

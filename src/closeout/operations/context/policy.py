@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.extends import PolicyAddress
 from closeout.domain.gate.policy import DEFAULT_POLICY, POLICY_FILE, Policy
 from closeout.domain.limits import LARGEST_POLICY
+from closeout.domain.records import replace
 from closeout.git.history import Base
 from closeout.operations.context.context import Context
 from closeout.operations.context.extending import (

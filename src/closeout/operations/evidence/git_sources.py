@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.text.duration import format_duration
 from closeout.domain.text.words import count, listing
 from closeout.domain.work.change import Change

@@ -1,8 +1,7 @@
 """The sources of evidence that only the provider holds."""
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import ChangeRequestSummary, own_change_request
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.work.change import Change
 from closeout.domain.work.evidence import Reading, nothing, reading_of, strongest

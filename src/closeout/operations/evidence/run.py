@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import Pipeline
 from closeout.domain.forge.remote import parse_remote
 from closeout.domain.forge.repository import ChangeRequestSummary, own_change_request
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.work import reflog
 from closeout.domain.work.reflog import Effort

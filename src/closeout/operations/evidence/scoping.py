@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.result.data.evidence import LeftOut
 from closeout.domain.work.leftovers import Kind, Leftovers
 from closeout.domain.work.record import Record, ended_earlier_run, outset_of

@@ -5,8 +5,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.work import reflog
 from closeout.domain.work.edits import Stray

@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.verdict import Verdict
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError
 from closeout.domain.secrets.leaks import LeakError
 from closeout.domain.work.edits import Stray

@@ -1,13 +1,13 @@
 """`finalize`: did the run deliver anything, and where is it?"""
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.forge.publishing import PublishOptions
 from closeout.domain.gate.policy import DEFAULT_POLICY
+from closeout.domain.records import replace
 from closeout.domain.result.data.finalize import FinalizeData
 from closeout.domain.result.envelope import ProviderName, Result
 from closeout.domain.result.errors import CloseoutError

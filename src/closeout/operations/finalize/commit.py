@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.secrets.leaks import LeakError
 from closeout.domain.text.markdown import is_inert
 from closeout.domain.text.words import count, listing

@@ -1,13 +1,13 @@
 """The second half of `finalize`: get the work to its pull request, and put the rules to it."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
 from closeout.domain.forge.publishing import DeclinedError
 from closeout.domain.gate.diff import Diff
 from closeout.domain.gate.findings import Finding, from_error
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.result.next_step import rerun

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.work.edits import Stray
 from closeout.domain.work.survey import Survey

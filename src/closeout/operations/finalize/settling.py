@@ -1,8 +1,7 @@
 """The last part of `finalize`: what is done to a pull request once the run's outcome is known."""
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.findings import Outcome, from_error, skipped
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun, decide
 from closeout.operations.context.context import Context
 from closeout.operations.finalize.judging import Judged

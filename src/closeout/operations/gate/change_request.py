@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import ChangeRequestFacts
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError
 from closeout.domain.result.next_step import suggest
 from closeout.operations.context.context import Context

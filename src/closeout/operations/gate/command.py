@@ -4,7 +4,6 @@ from datetime import timedelta
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Finalization
 from closeout.domain.agent.validation import Validation
@@ -12,6 +11,7 @@ from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.findings import Finding, broken, from_error
 from closeout.domain.gate.policy import DEFAULT_POLICY, ChecksPolicy
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun
 from closeout.domain.result.data.gate import GateData
 from closeout.domain.result.envelope import ExitCode, ProviderName, Result

@@ -1,8 +1,7 @@
 """Turns a graded run into the result of a gate or a finalize."""
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.findings import Kind, Outcome, judged_data
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun, decide
 from closeout.domain.result.data.gate import GateData
 from closeout.domain.result.envelope import Result

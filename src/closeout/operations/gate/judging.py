@@ -1,10 +1,10 @@
 """Gathers the facts that the enabled rules need, evaluates the rules, and waits for checks."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.gate.checks import Check
 from closeout.domain.gate.findings import Finding, Graded, Kind, Outcome
+from closeout.domain.records import replace
 from closeout.domain.result.next_step import rerun
 from closeout.domain.text.words import listing
 from closeout.operations.gate.check_results import CheckReader

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.gate.findings import Finding, Kind, Outcome, from_error
@@ -19,6 +18,7 @@ from closeout.domain.gate.status import (
     came_between,
     state_of,
 )
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun, decide
 from closeout.domain.result.data.gate import PostedStatus
 from closeout.domain.result.errors import BlockedError, CloseoutError, RefusedError

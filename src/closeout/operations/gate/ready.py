@@ -4,11 +4,11 @@ from datetime import timedelta
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.contracts import Readiness, ReviewReadiness
 from closeout.domain.forge.marker import read_marker
 from closeout.domain.forge.repository import ChangeRequestState, ChangeRequestSummary
+from closeout.domain.records import replace
 from closeout.domain.result.choosing_state import GradedRun, decide
 from closeout.domain.result.data.publish import ReadyData
 from closeout.domain.result.envelope import ProviderName, Result, Status

@@ -1,11 +1,11 @@
 """Works out which pull requests a run of the gate is about, and at which commit."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.pipeline import WakeUp
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.status import CONTEXT, Standing, is_own
+from closeout.domain.records import replace
 from closeout.domain.result.errors import RefusedError
 from closeout.operations.context.context import Context
 from closeout.operations.context.policy import policy_path

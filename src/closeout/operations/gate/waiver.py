@@ -1,11 +1,10 @@
 """Applies a maintainer's waiver to a judgement."""
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.findings import Kind, Outcome
 from closeout.domain.gate.policy import Policy
 from closeout.domain.gate.waivers import COMMAND, flaw_of, waives
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.operations.context.context import Context
 from closeout.operations.gate.judging import Judgement, judge

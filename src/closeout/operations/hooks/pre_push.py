@@ -2,9 +2,8 @@
 
 import re
 
-from msgspec.structs import replace
-
 from closeout.domain.agent.verdict import insufficient_warning
+from closeout.domain.records import replace
 from closeout.domain.result.data.hooks import PrePushData
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import CloseoutError

@@ -3,10 +3,10 @@
 from functools import cache
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.agent.verdict import Verdict
 from closeout.domain.gate.findings import Graded, Kind, Outcome, judged_data
+from closeout.domain.records import replace
 from closeout.domain.result.data.findings import FindingsData
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.text.words import sentence, shorten

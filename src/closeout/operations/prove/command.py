@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.gate.findings import Unread
 from closeout.domain.proof.command import EXAMPLE, TestCommand
 from closeout.domain.proof.plan import Plan, make_plan
 from closeout.domain.proof.proof import Proof
 from closeout.domain.proof.results import Run
+from closeout.domain.records import replace
 from closeout.domain.result.data.prove import ProveData
 from closeout.domain.result.envelope import Result
 from closeout.domain.result.errors import CloseoutError

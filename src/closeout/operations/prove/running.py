@@ -5,8 +5,6 @@ from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from closeout.domain.limits import LARGEST_TEST_REPORT, too_large
 from closeout.domain.proof.command import TestCommand
 from closeout.domain.proof.matching import read_run, unreported_run
@@ -14,6 +12,7 @@ from closeout.domain.proof.plan import Plan
 from closeout.domain.proof.results import Case, Run
 from closeout.domain.proof.sides import NEW_ON_NEW, NEW_ON_OLD, Side, Trial
 from closeout.domain.proof.variables import passed_on
+from closeout.domain.records import replace
 from closeout.domain.result.data.prove import CommandRun
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.secrets.masking import redact, redact_foreign

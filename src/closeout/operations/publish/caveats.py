@@ -1,9 +1,8 @@
 """Tells a pull request's reviewers that its work may be unfinished, and later that it is not."""
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import read_marker
 from closeout.domain.forge.repository import Proposal
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.operations.context.context import Context
 from closeout.operations.publish.proposal import Delivery, caveats_in

@@ -1,9 +1,9 @@
 """`change-request publish`: push a branch and open its pull request, once."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.publishing import PublishOptions
+from closeout.domain.records import replace
 from closeout.domain.result.data.publish import PublishData
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import BlockedError, CloseoutError

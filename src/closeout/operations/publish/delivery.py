@@ -1,10 +1,9 @@
 """The one place that pushes a branch and opens its pull request. Running it again does no harm."""
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import Marker, brief, fingerprint, read_marker
 from closeout.domain.forge.publishing import PullDetails
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestState, Proposal
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.result.next_step import suggest
 from closeout.operations.context.context import Context

@@ -1,10 +1,9 @@
 """Changes an open pull request around a push, in an order that is safe wherever a run ends."""
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import brief, restamped
 from closeout.domain.forge.publishing import PullDetails
 from closeout.domain.forge.repository import ChangeRequestState, Proposal
+from closeout.domain.records import replace
 from closeout.operations.context.workspace import Workspace
 from closeout.operations.publish.proposal import Delivery
 from closeout.operations.publish.pushing import Move

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.repository import (
     ChangeRequestFacts,
@@ -16,6 +15,7 @@ from closeout.domain.forge.repository import (
 from closeout.domain.gate.diff import Diff
 from closeout.domain.gate.findings import Kind, Outcome, judged_data
 from closeout.domain.gate.policy import Policy
+from closeout.domain.records import replace
 from closeout.domain.result.data.report import BrokenRule, Judged
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.text.words import shorten

@@ -1,7 +1,6 @@
 """Turns where an RFC stands into a result or a refusal, with the step that comes next."""
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.result.data.rfc import RfcData
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import RefusedError

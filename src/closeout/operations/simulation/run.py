@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from closeout.domain.limits import LARGEST_DOCUMENT
 from closeout.domain.model import nearest
+from closeout.domain.records import replace
 from closeout.domain.result.data.simulation import AssertionRow, SimulationData
 from closeout.domain.result.envelope import Result, Status
 from closeout.domain.result.errors import CloseoutError

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.flags import number
 from closeout.domain.safeguards.model import THRESHOLD, Purpose, Safeguards, Setting, at
 from closeout.domain.safeguards.programs import Program, programs_in, purpose_of

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.flags import NEVER, number, settings_in
 from closeout.domain.safeguards.model import TESTS, THRESHOLD, Purpose, Safeguards, Setting
 from closeout.parsers.safeguards.leaves import OPAQUE, Leaf

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.model import Check, Purpose, Safeguards, at
 from closeout.domain.safeguards.programs import Program, programs_in
 from closeout.parsers.safeguards.shell import as_check, read_shell

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.model import TESTS, Check, Purpose, Safeguards, Setting
 from closeout.parsers.safeguards import options as o
 from closeout.parsers.safeguards.leaves import Leaf

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cache
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.diff import Diff, FileChange
 from closeout.domain.gate.findings import Defect, Unread
 from closeout.domain.limits import KIB, too_deep, too_large
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.safeguards.comparison import loosened
 from closeout.domain.safeguards.model import Edit, Safeguards

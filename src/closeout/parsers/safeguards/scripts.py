@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.flags import settings_of_variable
 from closeout.domain.safeguards.model import Check, Purpose, Safeguards, at
 from closeout.domain.safeguards.programs import Program, purpose_of

@@ -5,8 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.flags import (
     settings_in,
     settings_of_variable,

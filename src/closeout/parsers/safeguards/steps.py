@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.safeguards.flags import settings_of_variable
 from closeout.domain.safeguards.model import Safeguards, Setting, at
 from closeout.domain.safeguards.programs import purpose_of

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.source.model import Check, Relation
 from closeout.domain.source.strength import LENGTH, NOTHING, number
 from closeout.parsers.source.conditions import comparison, condition, contains, is_constant, value

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
+from closeout.domain.records import replace
 from closeout.domain.source.model import Body, Check, Relation, Row, Skip
 from closeout.domain.source.words import words_in
 from closeout.parsers.source.assertions import assertion

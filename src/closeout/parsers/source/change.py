@@ -7,10 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.diff import Diff, FileChange
 from closeout.domain.gate.findings import Unread
+from closeout.domain.records import replace
 from closeout.domain.result.errors import CloseoutError
 from closeout.domain.source import paths
 from closeout.domain.source.model import Reading, Revision, Source

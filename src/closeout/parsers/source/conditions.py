@@ -2,8 +2,7 @@
 
 import re
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.source.model import Check, Relation
 from closeout.domain.source.strength import LENGTH, NOTHING, number
 from closeout.parsers.source.syntax import Code

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.forge.repository import (
@@ -18,6 +16,7 @@ from closeout.domain.forge.repository import (
 from closeout.domain.gate.checks import Check, CommitChecks
 from closeout.domain.gate.diff import Patch
 from closeout.domain.gate.remarks import Remarks
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure import replies
 from closeout.providers.azure.boards import ITEM_LIMITS, Boards

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import PastPull
+from closeout.domain.records import replace
 from closeout.domain.text.moments import stamp_of
 from closeout.providers.azure.replies import Listing, PullRequest
 from closeout.providers.azure.repos import LISTED_DESCRIPTION, MOST_LISTED_PULLS, Repos

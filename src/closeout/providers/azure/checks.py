@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.checks import PENDING, SKIPPED, SUCCESS, Check, CommitChecks
 from closeout.domain.gate.standing import newest
+from closeout.domain.records import replace
 from closeout.providers.azure.replies import BuildContext, Evaluation, Iteration, Status
 
 BUILD_POLICY = "0609b952-1397-4640-95ec-e00a01b2c241"

@@ -7,9 +7,8 @@ from functools import partial
 from operator import call
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.facts import Candidate, Event, FreshRead, ListedPull
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure import cleanup_facts as facts
 from closeout.providers.azure.replies import (

@@ -4,10 +4,10 @@ from typing import Any
 from urllib.parse import quote
 
 import requests
-from msgspec.structs import replace
 
 from closeout.domain.clock import Clock
 from closeout.domain.forge.pipeline import Servers, ServiceConnection
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.text.words import sentence, shorten
 from closeout.providers.retry import OutageError, Retrier, usable_reply

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.marker import Marker, read_marker
 from closeout.domain.forge.publishing import (
     MOST_CLOSED,
@@ -17,6 +15,7 @@ from closeout.domain.forge.publishing import (
 )
 from closeout.domain.forge.repository import ChangeRequest, ChangeRequestSummary, Proposal
 from closeout.domain.gate.checks import Check
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure.builds import queue_builds
 from closeout.providers.azure.replies import (

@@ -4,10 +4,9 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.repository import ChangeRequestSummary
 from closeout.domain.gate.checks import Check, CommitChecks
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.providers.azure import replies
 from closeout.providers.azure.checks import checks_of, unnamed

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import requests
-from msgspec.structs import replace
 from msrest.exceptions import ClientException
 
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError, RefusedError
 from closeout.domain.text.words import sentence
 from closeout.providers.azure.link import BadReplyError, Link, seconds_in

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
-from msgspec.structs import replace
-
 from closeout.domain.forge.pipeline import OwnJob
 from closeout.domain.gate.checks import HARMLESS, PENDING, SUCCESS, Check, CommitChecks
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.providers.github import queries
 from closeout.providers.github.check_replies import CheckedCommit, CheckRun, Job, Jobs, Suite

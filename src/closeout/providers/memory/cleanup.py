@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import datetime
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.facts import (
     Candidate,
     Commit,
@@ -17,6 +15,7 @@ from closeout.domain.cleanup.facts import (
 )
 from closeout.domain.cleanup.signs import Sign, Signs
 from closeout.domain.gate.checks import HARMLESS, PENDING
+from closeout.domain.records import replace
 from closeout.domain.simulation.calls import Call
 from closeout.providers.memory.world import VIEWER, Pull, World, account
 from closeout.providers.protocol import Overview

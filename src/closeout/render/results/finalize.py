@@ -1,7 +1,6 @@
 """Renders `finalize`: the report of a gate, followed by the evidence of work."""
 
-from msgspec.structs import replace
-
+from closeout.domain.records import replace
 from closeout.domain.result.data.finalize import FinalizeData
 from closeout.domain.result.envelope import ProviderName
 from closeout.render import outcomes

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from closeout.domain.gate.diff import Diff, UnreadDiffError
 from closeout.domain.gate.findings import Annotation, Defect, Finding, Kind, Unread
 from closeout.domain.gate.policy import InspectPolicy
+from closeout.domain.records import replace
 from closeout.domain.result.errors import BlockedError
 from closeout.domain.text.words import count, listing, sentence
 from closeout.parsers.patterns import matcher

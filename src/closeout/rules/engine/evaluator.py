@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from closeout.domain.forge.repository import ChangeRequestFacts
 from closeout.domain.gate.diff import Diff
 from closeout.domain.gate.findings import Finding, Graded, Kind, Outcome, from_error, skipped
 from closeout.domain.gate.policy import Job, Level, Policy
+from closeout.domain.records import replace
 from closeout.rules.engine.defects import annotated, owning_up, unread_behind, without_ignored
 from closeout.rules.engine.facts import DIFF
 from closeout.rules.engine.rule import Rule

@@ -1,12 +1,11 @@
 """Marks a pull request for a `mark-when` reason, closes it if that lasts, and else unmarks it."""
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision, Kept
 from closeout.domain.cleanup.activity import EARLY, LIFTED
 from closeout.domain.cleanup.evidence import stamp
 from closeout.domain.cleanup.reasons.case import Case
 from closeout.domain.cleanup.reasons.early.registry import chosen
+from closeout.domain.records import replace
 
 
 def judge(case: Case) -> Decision | None:

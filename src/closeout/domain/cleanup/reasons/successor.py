@@ -1,11 +1,10 @@
 """Closes a pull request that another replaces. If that is only likely, a mark comes first."""
 
-from msgspec.structs import replace
-
 from closeout.domain.cleanup.actions import Action, ActionKind, Decision
 from closeout.domain.cleanup.activity import LIFTED, REPLACED, STALE
 from closeout.domain.cleanup.evidence import of_successor
 from closeout.domain.cleanup.reasons.case import Case
+from closeout.domain.records import replace
 
 
 def judge_proved(case: Case) -> Action | None:
