@@ -32,7 +32,7 @@ _AMBIENT = re.compile(
     re.IGNORECASE,
 )
 _NEEDED = re.compile(r"(PATH|HOME|LANG|TMPDIR)$|(LC|LD|DYLD|XDG|PYTEST)_|PYTHON")
-_SEPARATE = {"delivery", "sweep", "live", "extra"}
+_SEPARATE = {"delivery", "sweep", "live"}
 _MEMORY = "/dev/shm"
 
 
@@ -46,7 +46,7 @@ def pytest_configure(config):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(config, items):
-    for item in repeats([item for item in items if not marks_of(item) & _SEPARATE]):
+    for item in repeats([item for item in items if not marks_of(item) & {*_SEPARATE, "extra"}]):
         item.add_marker("extra")
     yield
     if _leaves_out_extras(config):
@@ -91,9 +91,7 @@ def _isolated(tmp_path_factory, request):
     """No test sees the machine's git settings, its CI variables, or any host but this one."""
     config = _git_config(tmp_path_factory.mktemp("git"))
     resolve = socket.getaddrinfo
-    uses_tools = any(
-        marks_of(item) & {"delivery", "sweep", "live"} for item in request.session.items
-    )
+    uses_tools = any(marks_of(item) & _SEPARATE for item in request.session.items)
 
     def loopback_only(host, *args, **kwargs):
         assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"

@@ -9,16 +9,13 @@ from closeout.domain.result.errors import BlockedError
 from closeout.operations.publish.proposal import Delivery
 from closeout.providers.azure.adapter import AzureDevOps
 from closeout.providers.github.adapter import GitHub
-from support.selection import SERVERS
+from support.selection import OVER_HTTP
 
 TASK = "Make run() give the right value, and explain why it was wrong before. " * 7 + "The end."
 ROCKETS = "\N{ROCKET}" * 250
 DELIVERY = "closeout.operations.publish.command.Delivery"
 
-
-@pytest.fixture(params=SERVERS)
-def forge(request):
-    return request.getfixturevalue(request.param)
+pytestmark = OVER_HTTP
 
 
 @pytest.fixture
