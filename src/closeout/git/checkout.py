@@ -189,6 +189,7 @@ class Checkout:
             return []
         if not any(of):
             return list(commits)
+        # The order plays no part here. Asking as `commits` does lets the two share a walk.
         beyond = set(self._walk(commits, of, "--topo-order"))
         return [sha for sha in commits if sha in beyond]
 

@@ -65,7 +65,7 @@ def _unpushed(context: Context, commits: list[str], *also_known: str) -> list[st
     if commits and not context.options.offline:
         # A push by URL, or from a clone of one branch, leaves no trace in the checkout.
         known += context.repo.history.remote_tips().values()
-    return checkout.outside(commits, *checkout.present(known)) if commits and known else commits
+    return checkout.outside(commits, *checkout.present(known)) if commits else commits
 
 
 def pushed_secrets(run: Run, tip: str) -> LeakError | None:
